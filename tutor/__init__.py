@@ -1,0 +1,1 @@
+"""The Logtutor application: a folder for each feature, over one schema."""
