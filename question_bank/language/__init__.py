@@ -1,0 +1,1 @@
+"""What authors write in any content file: formulas, text with placeholders, and random parameters."""
