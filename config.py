@@ -1,0 +1,15 @@
+"""Your site's settings. `make run` reads this file; elsewhere, name it in LOGTUTOR_CONFIG.
+
+Every setting is optional. An environment variable, LOGTUTOR_ and the setting's name, overrides this file.
+docs/running.md says more.
+"""
+
+# The private folder that holds the SQLite database. By default, your user's data directory.
+# DATA = "/var/lib/logtutor"
+
+# PostgreSQL instead of SQLite.
+# DATABASE_URL = "postgresql://logtutor:PASSWORD@localhost/logtutor"
+
+# The address that people use, if it is not the one that the server listens on. One-time links start with it.
+# An https address also turns on secure cookies.
+# BASE_URL = "https://tutor.example.edu"

@@ -1,0 +1,63 @@
+"""`logtutor serve`, run as an operator would run it, from a folder outside the checkout."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+# CI points this at the command of an installed wheel.
+LOGTUTOR = os.environ.get("LOGTUTOR_TEST_COMMAND") or str(Path(sys.executable).with_name("logtutor"))
+
+
+class Server:
+    def __init__(self, settings, workers=1):
+        self.settings, self.workers, self.port = settings, workers, 0
+        self.folder = settings.data.parent
+        self.log = self.folder / f"serve-{id(self)}.log"
+        self.environment = os.environ | {
+            "LOGTUTOR_DATA": str(settings.data),
+            "LOGTUTOR_DATABASE_URL": settings.database_url,
+        }
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def start(self):
+        """On a free port at first, and on the same one after that."""
+        command = [LOGTUTOR, "serve", "--port", str(self.port), "--workers", str(self.workers)]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                command, cwd=self.folder, env=self.environment, stdout=log, stderr=log
+            )
+        deadline = time.monotonic() + 120
+        while not self._is_healthy():
+            assert self.process.poll() is None and time.monotonic() < deadline, self.output
+            time.sleep(0.05)
+        return self
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(30)
+
+    def run(self, *arguments):
+        """Another subcommand, on the same site."""
+        command = [LOGTUTOR, *arguments]
+        return subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True, text=True)
+
+    def _is_healthy(self):
+        if not (printed := re.search(r"running at http://127\.0\.0\.1:(\d+) ", self.output)):
+            return False
+        self.port = int(printed[1])
+        try:
+            with build_opener(ProxyHandler({})).open(f"{self.url}/healthz", timeout=30):
+                return True
+        except OSError:
+            return False

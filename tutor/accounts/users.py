@@ -1,0 +1,31 @@
+"""Finding accounts, and moving a guest's work into one."""
+
+import unicodedata
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from tutor.db import lock
+from tutor.models import Problem, User
+
+
+def canonical(name: str | None) -> str:
+    """A username or email as it is stored, whatever a phone's keyboard did to it."""
+    return unicodedata.normalize("NFKC", name or "").strip().lower()
+
+
+def find_user(session: Session, name: str) -> User | None:
+    """By username or email. Only an email has an @, so the two cannot be confused."""
+    name = canonical(name)
+    return session.scalar(sa.select(User).where((User.email if "@" in name else User.username) == name))
+
+
+def has_admin(session: Session) -> bool:
+    return session.scalar(sa.select(User.id).where(User.is_admin).limit(1)) is not None
+
+
+def adopt_guest(session: Session, guest: User, member: User) -> None:
+    """Gives `member` all that `guest` did, and removes the guest."""
+    lock(session, guest)  # a problem begun meanwhile would be deleted with its owner
+    session.execute(sa.update(Problem).where(Problem.user_id == guest.id).values(user_id=member.id))
+    session.delete(guest)

@@ -1,0 +1,36 @@
+"""Wiring: one Flask application from the settings and the features."""
+
+import sqlalchemy as sa
+from flask import Flask
+
+from tutor import db, web
+from tutor.accounts.routes import blueprint as accounts
+from tutor.home.routes import blueprint as home
+from tutor.migrate import migrate
+from tutor.models import Site
+from tutor.settings import Settings, load_settings
+
+BLUEPRINTS = [
+    home,
+    accounts,
+]
+
+
+def create_app(settings: Settings) -> Flask:
+    """The application, on a database that is up to date."""
+    app = Flask("tutor", static_folder=None, template_folder="web/templates")
+    app.config.update(SETTINGS=settings, DEBUG=False)
+    db.init_app(app, settings)
+    with app.app_context():
+        app.secret_key = db.db.session.scalars(sa.select(Site.secret_key)).one()
+    web.init_app(app)
+    for blueprint in BLUEPRINTS:
+        app.register_blueprint(blueprint)
+    return app
+
+
+def open_site() -> Flask:
+    """The operator's site, created or migrated as needed: for commands, and for any WSGI server."""
+    settings = load_settings()
+    migrate(settings)
+    return create_app(settings)

@@ -1,0 +1,21 @@
+"""`logtutor reset-password`: a way back in for someone who is locked out."""
+
+import click
+
+
+@click.command()
+@click.argument("user")
+def command(user: str) -> None:
+    """Print a one-time link that sets a new password for USER, a username or email."""
+    from tutor.accounts import links
+    from tutor.accounts.users import find_user
+    from tutor.app import open_site
+    from tutor.db import db
+
+    with open_site().app_context():
+        account = find_user(db.session, user)
+        if account is None:
+            raise click.ClickException(f"No account in {db.engine.url} has the username or email {user!r}.")
+        link = links.issue(db.session, links.Purpose.RESET_PASSWORD, account)
+        db.session.commit()
+    click.echo(link)

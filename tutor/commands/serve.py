@@ -1,0 +1,87 @@
+"""`logtutor serve`: the whole site, on the production server."""
+
+import os
+import socket
+from functools import partial
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from flask import Flask
+
+# Enough to overlap waits on the disk. More would only contend for the interpreter and the database.
+THREADS_PER_WORKER = 4
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 serves other machines too.")
+@click.option(
+    "--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0: any free one."
+)
+@click.option("--workers", type=click.IntRange(1), help="Processes.  [default: one for each core, up to 4]")
+def command(host: str, port: int, workers: int | None) -> None:
+    """Create or migrate the database, then serve the site."""
+    from tutor.app import open_site
+
+    serve(open_site(), host, port, workers or min(os.cpu_count() or 1, 4))
+
+
+def serve(app: "Flask", host: str, port: int, workers: int) -> None:
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    from tutor.app import create_app
+
+    ip, port = _free_address(host, port)
+    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    greeting = _prepare(app, f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}")
+    server = Granian(
+        "tutor.app",
+        address=ip,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=workers,
+        blocking_threads=THREADS_PER_WORKER,
+        backpressure=4096,  # counts open connections, and every student's browser keeps a few
+        websockets=False,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+        log_level=LogLevels.error,
+    )
+    server.on_startup(lambda: click.echo(greeting))
+    server.serve(target_loader=partial(create_app, app.config["SETTINGS"]), wrap_loader=False)
+
+
+def _free_address(host: str, port: int) -> tuple[str, int]:
+    """Granian would share a busy port with another site, and each would get half of the requests."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        with socket.create_server((host, port), family=family) as probe:
+            return probe.getsockname()[0], probe.getsockname()[1]
+    except OSError as error:
+        cause = str(error.strerror).partition(" (while")[0]
+        raise click.ClickException(
+            f"Cannot listen on {host}:{port}: {cause}. Change --host or --port."
+        ) from None
+
+
+def _prepare(app: "Flask", address: str) -> str:
+    """Notes the address for links made later, and returns what to tell the operator."""
+    import sqlalchemy as sa
+
+    from tutor.accounts import links
+    from tutor.accounts.users import has_admin
+    from tutor.db import db
+    from tutor.models import Site
+
+    with app.app_context():
+        db.session.execute(sa.update(Site).values(address=address))
+        lines = [f"Logtutor is running at {address} (Ctrl+C stops it)", f"Database: {db.engine.url}"]
+        if not has_admin(db.session):
+            link = links.issue(db.session, links.Purpose.FIRST_ADMIN)
+            lines.append(f"To become its administrator, open this one-time link:\n  {link}")
+        db.session.commit()
+        db.engine.dispose()  # workers must not inherit a connection
+    return "\n".join(lines)

@@ -1,0 +1,68 @@
+"""Connections to SQLite or PostgreSQL, set up so that both behave alike.
+
+On both, a read sees all that has been committed so far and blocks nobody. Code that decides what to write
+from what it has read calls `lock` first. The route or command owns the transaction, and commits it.
+"""
+
+import sqlite3
+from typing import Any
+
+import sqlalchemy as sa
+from flask import Flask
+from flask_sqlalchemy_lite import SQLAlchemy
+from sqlalchemy.orm import DeclarativeBase, Session
+
+from tutor.settings import Settings, SiteError
+
+LOCK_WAIT_SECONDS = 30
+
+db = SQLAlchemy(session_options={"expire_on_commit": False})
+
+
+def init_app(app: Flask, settings: Settings) -> None:
+    app.config["SQLALCHEMY_ENGINES"] = {"default": engine_options(settings)}
+    db.init_app(app)
+    with app.app_context():
+        if db.engine.dialect.name == "sqlite":
+            sa.event.listen(db.engine, "connect", _configure_sqlite)
+
+
+def engine_options(settings: Settings) -> dict[str, Any]:
+    url = database_url(settings)
+    # Parameters hold answers and password hashes, which must stay out of logged errors.
+    options: dict[str, Any] = {"url": url, "hide_parameters": True}
+    if url.get_backend_name() == "postgresql":
+        return options | {"pool_pre_ping": True}
+    # A transaction begins at the first write, with the write lock in hand. SQLite would otherwise fail,
+    # rather than wait, when a reader turns writer after someone else has committed.
+    return options | {"connect_args": {"isolation_level": "IMMEDIATE", "timeout": LOCK_WAIT_SECONDS}}
+
+
+def database_url(settings: Settings) -> sa.URL:
+    if not settings.database_url:
+        return sa.URL.create("sqlite", database=str(settings.data / "logtutor.sqlite"))
+    try:
+        url = sa.make_url(settings.database_url)
+    except (sa.exc.ArgumentError, ValueError):
+        raise SiteError("DATABASE_URL must look like postgresql://user:password@host/database.") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database:
+        return url.set(database=str(settings.data / url.database))
+    raise SiteError("DATABASE_URL must name a PostgreSQL database or an SQLite file.")
+
+
+def lock(session: Session, row: DeclarativeBase) -> None:
+    """Keep other writers off `row` until the transaction ends, and bring its columns up to date."""
+    session.flush()
+    state = sa.inspect(row)
+    (key,) = state.mapper.primary_key
+    assert state.identity is not None
+    # Both databases lock for an update that changes nothing; only one of them has SELECT FOR UPDATE.
+    touch = sa.update(type(row)).where(key == state.identity[0]).values({key: key}).returning(type(row))
+    session.scalars(touch, execution_options={"populate_existing": True, "synchronize_session": False}).one()
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")

@@ -1,0 +1,14 @@
+"""The schema, a file for each subject. After changing it, run `make migration NAME="what changed"`."""
+
+from tutor.models.accounts import BrowserSession as BrowserSession
+from tutor.models.accounts import OneTimeLink as OneTimeLink
+from tutor.models.accounts import PasswordTry as PasswordTry
+from tutor.models.accounts import User as User
+from tutor.models.base import Base as Base
+from tutor.models.base import now as now
+from tutor.models.site import Site as Site
+from tutor.models.work import Attempt as Attempt
+from tutor.models.work import Grade as Grade
+from tutor.models.work import Problem as Problem
+from tutor.models.work import Status as Status
+from tutor.models.work import StoredVariant as StoredVariant

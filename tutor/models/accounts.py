@@ -1,0 +1,55 @@
+"""People, and the ways in which they prove who they are. Secrets are stored only as hashes."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from tutor.models.base import Base, now
+
+
+class User(Base):
+    __tablename__ = "users"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    username: Mapped[str | None] = mapped_column(unique=True)  # in lower case; a guest has none
+    email: Mapped[str | None] = mapped_column(unique=True)  # in lower case; as typed, not verified
+    password_hash: Mapped[str | None]
+    is_admin: Mapped[bool] = mapped_column(default=False)
+    style: Mapped[str] = mapped_column(default="r")  # the software whose output new variants show
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def is_guest(self) -> bool:
+        return self.username is None
+
+
+class BrowserSession(Base):
+    """One browser's sign-in. Deleting the row ends it, whoever holds the cookie."""
+
+    __tablename__ = "browser_sessions"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(sa.ForeignKey("users.id", ondelete="CASCADE"), index=True)
+    expires_at: Mapped[datetime]
+
+
+class OneTimeLink(Base):
+    __tablename__ = "one_time_links"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    purpose: Mapped[str]
+    user_id: Mapped[int | None] = mapped_column(sa.ForeignKey("users.id", ondelete="CASCADE"), index=True)
+    expires_at: Mapped[datetime]
+
+    user: Mapped[User | None] = relationship()
+
+
+class PasswordTry(Base):
+    """A recent try at an account's password that has not proved right."""
+
+    __tablename__ = "password_tries"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    account: Mapped[str] = mapped_column(index=True)
+    created_at: Mapped[datetime] = mapped_column(default=now, index=True)

@@ -1,0 +1,11 @@
+"""What every page shares: layout, access, sessions, errors, static files and the answer widgets."""
+
+from flask import Flask
+
+from tutor.web import access, assets, errors, filters, security, sessions
+
+
+def init_app(app: Flask) -> None:
+    # In this order a request is refused for who sent it before its body is read.
+    for concern in (sessions, access, security, assets, errors, filters):
+        concern.init_app(app)
