@@ -15,11 +15,13 @@ from tutor.spreadsheets.numbers import is_number
 # Only these, or a list of emails splits at "@". Commas come last, as names and numbers hold them too.
 _DELIMITERS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=([\t;|,])"?[\t;|,]*(?=[\r\n])', re.IGNORECASE)
+_RULE = re.compile(r"^(?:```\w*|[|+:]? ?[-=]{3}[-=|+: ]*)(?=[\r\n]|$)", re.MULTILINE)  # as in Markdown
 _SHEET_ROWS = 1_048_576  # a spreadsheet may export every empty row that it has
 _END = "\0"
 
 
 def read_delimited(text: str) -> Grid:
+    text = _RULE.sub("", text)
     if hint := _EXCEL_HINT.match(text):
         text, delimiter = text[hint.end() :], hint[1]
     else:

@@ -52,7 +52,8 @@ def find_table(grid: Grid, header_at: int | None = None) -> Table:
     at = _header_index(grid) if header_at is None else header_at
     names = grid.rows[at]
     named = not all(is_number(cell) or is_gap(cell) for cell in names)
-    start = at + named
+    units = named and header_at is None and _opens_with_units(grid.rows[at + 1 : at + 6])
+    start = at + named + units
     end = _end_of_rows(grid, start, width=sum(map(bool, names)))
     kept = [index for index in range(start, end) if not named or grid.rows[index] != names]
     rows, lines = [grid.rows[index] for index in kept], [grid.lines[index] for index in kept]
@@ -64,6 +65,8 @@ def find_table(grid: Grid, header_at: int | None = None) -> Table:
         notes.append(f"Read the sheet “{grid.sheet}”, of {', '.join(grid.sheets)}.")
     if at:
         notes.append(f"Skipped {_span(grid.lines[:at])}, above the header.")
+    if units:
+        notes.append(f"Skipped line {grid.lines[at + 1]}, under the header: “{_opening(grid.rows[at + 1])}”.")
     if not named:
         notes.append("There is no header, so the columns are numbered.")
     if repeats := end - start - len(kept):
@@ -108,6 +111,14 @@ def _header_index(grid: Grid) -> int:
             # Without any words in the row of figures, a lone title above it is no header.
             return best if 2 * best_score[1] > len(cells) or len(cells) <= 2 else index
     return best
+
+
+def _opens_with_units(rows: list[list[str]]) -> bool:
+    """Whether the first row has words, such as kg or (years), over every column of figures."""
+    if len(rows) < 3 or any(map(is_number, rows[0])):
+        return False
+    over_figures = [top for top, *below in zip(*rows, strict=False) if all(map(is_number, below))]
+    return len(over_figures) > 1 and not any(map(is_gap, over_figures))
 
 
 def _is_remark(row: list[str]) -> bool:

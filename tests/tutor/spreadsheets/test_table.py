@@ -46,6 +46,9 @@ SAVED = {
     "pasted": CLEAN,
     **{name: CLEAN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
     **{repr(mark): CLEAN.replace(",", mark) for mark in (";", "\t", "|", ", ")},
+    "markdown": "```\n| name | id | wage |\n|---|---|---|\n"
+    + "".join(f"| {' | '.join(row)} |\n" for row in ROWS)
+    + "```",
     "windows lines": CLEAN.replace("\n", "\r\n"),
     "mac lines": CLEAN.replace("\n", "\r"),
     "excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
@@ -95,6 +98,7 @@ def test_rows_keep_their_line_numbers_and_skipped_lines_are_reported():
         ('"x" "y"\n"1" 1.5 2\n"2" 3 4\n', ("column1", "x", "y"), ["1", "1.5", "2"]),
         ("  x    y\n1.5    2\n  3    4\n", ("x", "y"), ["1.5", "2"]),
         ("GDP\nland,2019,2020\nChad,NA,NA\nPeru,1,2\n", ("land", "2019", "2020"), ["Chad", "NA", "NA"]),
+        ("x,y\n(kg),(g)\n1,2\n3,4\n", ("x", "y"), ["1", "2"]),
         ("x,y,z\n1,,\n4,5,6\n7,,\n", ("x", "y", "z"), ["1", "", ""]),
     ],
 )
