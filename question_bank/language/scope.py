@@ -1,7 +1,7 @@
 """The names that one draw has given values to, and their use in formulas and text."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
@@ -46,7 +46,9 @@ Lookup = Callable[[str], Value | None]
 
 
 class Scope:
-    def __init__(self, variables: Iterable[str] = ()) -> None:
+    def __init__(self, variables: Iterable[str] = (), pinned: Mapping[str, Decimal] | None = None) -> None:
+        """`variables` stay as letters. A `pinned` value wins over whatever is drawn or fitted for its name."""
+        self._pinned = pinned or {}
         self._variables = frozenset(variables)
         self._values: dict[str, Value] = {}
         self._lookups: list[Lookup] = []
@@ -69,7 +71,7 @@ class Scope:
         self._trees.clear()
 
     def find(self, name: str) -> Value | None:
-        found = self._values.get(name)
+        found = self._pinned.get(name, self._values.get(name))
         if found is None:
             found = next((v for lookup in self._lookups if (v := lookup(name)) is not None), None)
         if name in self._shown and isinstance(found, Measured):

@@ -1,0 +1,142 @@
+"""A bank: the catalogue, scenarios and questions that were loaded from content files, checked against each other."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from question_bank.catalogue import Misconception, Skill, Unit
+from question_bank.grading import DIAGNOSES
+from question_bank.language.errors import AuthorError, at
+from question_bank.loading import declare, read_file, read_toml
+from question_bank.markup import SLOT
+from question_bank.question import Question, StepDeclaration
+from question_bank.regression import Scenario
+from question_bank.rule import Rule
+
+CONTENT = Path(__file__).parent / "content"
+
+
+@dataclass(frozen=True)
+class Bank:
+    units: tuple[Unit, ...]
+    misconceptions: Mapping[str, Misconception] = field(default_factory=dict)
+    rules: Mapping[str, Rule] = field(default_factory=dict)
+    scenarios: Mapping[str, Scenario] = field(default_factory=dict)
+    questions: Mapping[str, Question] = field(default_factory=dict)
+
+    @cached_property
+    def skills(self) -> dict[str, Skill]:
+        return {skill.id: skill for unit in self.units for skill in unit.skills}
+
+    @cached_property
+    def _by_skill(self) -> dict[str, list[Question]]:
+        ordered = sorted(self.questions.values(), key=lambda question: (question.difficulty, question.id))
+        return {skill: [question for question in ordered if question.skill == skill] for skill in self.skills}
+
+    def questions_for(self, skill: str) -> list[Question]:
+        """Easiest first."""
+        return self._by_skill[skill]
+
+    def scenarios_for(self, question: Question) -> list[str]:
+        needs = question.scenario
+        return [id for id, scenario in self.scenarios.items() if needs and needs.unmet(scenario) is None]
+
+    def diagnoses_of(self, question: Question) -> set[str]:
+        """The mistakes that some variants of the question can diagnose. Every variant can diagnose its targets."""
+        return set(question.targets).union(*(part.diagnoses(self.rules) for part in question.parts.values()))
+
+    def diagnosis_name(self, id: str) -> str:
+        return self.misconceptions[id].name if id in self.misconceptions else DIAGNOSES.get(id, id)
+
+    def extended(self, files: Iterable[Path]) -> "Bank":
+        """This bank with more files in it. A file's folder or name says what it holds; the rest are questions."""
+        misconceptions, rules = dict(self.misconceptions), dict(self.rules)
+        scenarios, questions = dict(self.scenarios), dict[str, Question]()
+        for path in files:
+            with at(file=str(path)):
+                content = read_file(path)
+                table = read_toml(content)
+                if "misconceptions" in (path.stem, path.parent.name):
+                    misconceptions |= {id: _entry(Misconception, id, entry, id=id) for id, entry in table.items()}
+                elif path.stem == "rules":
+                    rules |= {id: _entry(Rule, id, entry) for id, entry in table.items()}
+                elif path.parent.name == "scenarios":
+                    scenarios[path.stem] = declare(Scenario, table)
+                elif path.stem in questions:
+                    raise AuthorError(f"{questions[path.stem].file} has the same name; rename one of them")
+                else:
+                    source = {"id": path.stem, "file": str(path), "revision": sha256(content).hexdigest()[:16]}
+                    questions[path.stem] = declare(Question, table | source)
+        bank = replace(
+            self, misconceptions=misconceptions, rules=rules, scenarios=scenarios, questions={**self.questions, **questions}
+        )
+        for question in questions.values():
+            with at(file=question.file):
+                bank._check(question)
+        return bank
+
+    def _check(self, question: Question) -> None:
+        if question.skill not in self.skills:
+            raise AuthorError(f"unknown skill {question.skill}; use one of {', '.join(self.skills)}", "skill")
+        if question.scenario and not self.scenarios_for(question):
+            raise AuthorError("no scenario meets these needs; ask for less, or add a scenario", "scenario")
+        if question.models and not question.scenario:
+            raise AuthorError("models need data; add scenario = { shapes = […] }", "models")
+        self._check_known(question.targets, "targets")
+        self._check_parts(question)
+        for number, step in enumerate(question.steps, 1):
+            with at(f"steps.{number}"):
+                self._check_parts(step)
+
+    def _check_parts(self, owner: Question | StepDeclaration) -> None:
+        slots = Counter(SLOT.findall(owner.prompt))
+        if stray := slots.keys() - owner.parts.keys():
+            raise AuthorError(f"[[{min(stray)}]] is not a part; declare [parts.{min(stray)}] or remove it", "prompt")
+        followable: set[str] = set()
+        for name, part in owner.parts.items():
+            with at(f"parts.{name}"):
+                if slots[name] != 1:
+                    raise AuthorError(f"put [[{name}]] in the prompt exactly once")
+                if not followable.issuperset(part.follows):
+                    raise AuthorError("name only number or expression parts that are declared earlier", "follows")
+                self._check_known(part.diagnoses(self.rules), "mistakes")
+            if part.kind in ("number", "expression"):
+                followable.add(name)
+
+    def _check_known(self, mistakes: Iterable[str], key: str) -> None:
+        for id in mistakes:
+            if id not in self.misconceptions and id not in DIAGNOSES:
+                raise AuthorError(f"unknown misconception {id}; use an id from the catalogue, or add it there", key)
+
+
+def _entry(kind: Any, key: str, table: Any, /, **supplied: str) -> Any:
+    with at(key):
+        return declare(kind, table | supplied if isinstance(table, dict) else table)
+
+
+def content_files(path: Path) -> list[Path]:
+    return sorted(path.rglob("*.toml")) if path.is_dir() else [path]
+
+
+def builtin_question_files() -> list[Path]:
+    return content_files(CONTENT / "questions")
+
+
+@cache
+def foundation() -> Bank:
+    """The built-in catalogue, rules and scenarios, without the questions."""
+    units = []
+    for number, (unit, table) in enumerate(read_toml(read_file(CONTENT / "skills.toml")).items(), 1):
+        skills = tuple(Skill(id=id, unit=unit, **skill) for id, skill in table["skills"].items())
+        units.append(Unit(id=unit, number=number, title=table["title"], skills=skills))
+    sources = (CONTENT / name for name in ("misconceptions", "rules.toml", "scenarios"))
+    return Bank(tuple(units)).extended(file for source in sources for file in content_files(source))
+
+
+@cache
+def builtin() -> Bank:
+    return foundation().extended(builtin_question_files())

@@ -1,0 +1,153 @@
+"""Draws a variant of a question from a seed, redrawing until the values are suitable."""
+
+import random
+from collections import Counter
+from collections.abc import Mapping
+from decimal import Decimal
+from functools import partial
+from types import MappingProxyType
+
+from question_bank.bank import Bank
+from question_bank.language.errors import AuthorError, Redraw, at
+from question_bank.language.params import draw_params
+from question_bank.language.scope import Derived, Lookup, Scope, Value
+from question_bank.parts import AnyDeclaration, AnyPart, Draw
+from question_bank.parts.choice import ChoicePart
+from question_bank.parts.typed import TypedDeclaration
+from question_bank.question import Question
+from question_bank.variant import Step, Variant
+from question_bank import expressions
+
+# At the lowest keep rate that verification allows, this many draws all fail about once in a billion.
+MAX_DRAWS = 200
+_UNPINNED: Mapping[str, Decimal] = MappingProxyType({})
+
+
+def draw(
+    bank: Bank,
+    question_id: str,
+    seed: int,
+    style: str = "r",
+    scenario: str | None = None,
+    *,
+    pinned: Mapping[str, Decimal] = _UNPINNED,
+    redraws: Counter[str] | None = None,
+) -> Variant:
+    """The same arguments give the same variant. `redraws`, if given, counts why draws were thrown away."""
+    question = bank.questions[question_id]
+    rng = random.Random(f"{question_id} {seed}")
+    scenario = scenario or _pick_scenario(bank, question, rng)
+    reasons = Counter[str]() if redraws is None else redraws
+    with at(file=question.file):
+        for _ in range(MAX_DRAWS):
+            try:
+                return _draw_once(bank, question, scenario, style, rng, Scope(question.variables, pinned))
+            except Redraw as unsuitable:
+                reasons[str(unsuitable)] += 1
+        where = f" on {scenario}" if scenario else ""
+        raise AuthorError(f"none of {MAX_DRAWS} draws{where} was kept, mostly because {reasons.most_common(1)[0][0]}")
+
+
+def _pick_scenario(bank: Bank, question: Question, rng: random.Random) -> str | None:
+    """The shape comes first, so that no shape is the safe guess for having more stories."""
+    suitable = bank.scenarios_for(question)
+    if not suitable:
+        return None
+    shape = rng.choice(sorted({bank.scenarios[id].shape for id in suitable}))
+    return rng.choice([id for id in suitable if bank.scenarios[id].shape == shape])
+
+
+def _draw_once(
+    bank: Bank, question: Question, scenario: str | None, style: str, rng: random.Random, scope: Scope
+) -> Variant:
+    sample = None
+    if scenario:
+        sample = bank.scenarios[scenario].sample(rng)
+        scope.attach(sample.lookup)
+    for name, formula in question.values.items():
+        with at(f"values.{name}"):
+            scope.set(name, Derived(formula))
+    draw_params(question.params, scope, rng)
+    fits, exhibits = {}, {}
+    for name, model in question.models.items():
+        with at(f"models.{name}"):
+            assert sample is not None
+            fits[name] = model.fit(sample, scope)
+            scope.attach(partial(_within, f"{name}.", fits[name].lookup))
+    for name, exhibit in question.exhibits.items():
+        with at(f"exhibits.{name}"):
+            exhibits[name] = exhibit.freeze(sample, fits, scope, style)
+            scope.set(name, f"[[{name}]]")
+    with at("require"):
+        for condition in question.require:
+            if not scope.holds(condition):
+                raise Redraw(f"{expressions.to_text(condition)} is false")
+
+    context = Draw(scope, rng, question.variables, frozenset(question.targets), bank.rules, bank.misconceptions)
+    parts = _build_parts(question.parts, context)
+    _keep_targets_apart(question, parts, context)
+    # Filled before the answers have names, so that neither can give one away.
+    with at("prompt"):
+        prompt = scope.fill(question.prompt)
+    with at("hints"):
+        hints = tuple(scope.fill(hint) for hint in question.hints)
+    steps = []
+    for number, step in enumerate(question.steps, 1):
+        with at(f"steps.{number}"):
+            steps.append(Step(parts=_build_parts(step.parts, context), prompt=scope.fill(step.prompt)))
+    scope.attach(partial(_about_parts, parts))
+    with at("solution"):
+        solution = scope.fill(question.solution)
+    return Variant(
+        question=question.id,
+        revision=question.revision,
+        skill=question.skill,
+        title=question.title,
+        scenario=scenario,
+        prompt=prompt,
+        exhibits=exhibits,
+        parts=parts,
+        hints=hints,
+        solution=solution,
+        steps=tuple(steps),
+    )
+
+
+def _within(prefix: str, lookup: Lookup, name: str) -> Value | None:
+    return lookup(name.removeprefix(prefix)) if name.startswith(prefix) else None
+
+
+def _about_parts(parts: Mapping[str, AnyPart], name: str) -> Value | None:
+    family, _, part_name = name.partition(".")
+    part = parts.get(part_name)
+    if family == "answers" and part is not None:
+        return part.answer_value()
+    return part.reasons() if family == "reasons" and isinstance(part, ChoicePart) else None
+
+
+def _build_parts(declarations: Mapping[str, AnyDeclaration], context: Draw) -> dict[str, AnyPart]:
+    followed = {name for declaration in declarations.values() for name in declaration.follows}
+    parts: dict[str, AnyPart] = {}
+    for name, declaration in declarations.items():
+        with at(f"parts.{name}"):
+            parts[name] = declaration.build(name, context)
+            if name in followed and isinstance(declaration, TypedDeclaration):
+                context.scope.set(name, Derived(declaration.key_formula(context.rules)))
+    return parts
+
+
+def _keep_targets_apart(question: Question, parts: Mapping[str, AnyPart], context: Draw) -> None:
+    """Every target must be diagnosable, and in every typed part that declares it."""
+    if not context.targets:
+        return
+    missing = set(context.targets)
+    for name, part in parts.items():
+        declared = question.parts[name].diagnoses(context.rules) & context.targets
+        if isinstance(part, ChoicePart):
+            missing -= part.wrong_answers().keys()
+        elif declared:
+            if met := declared - part.wrong_answers().keys():
+                raise Redraw(f"the target {min(met)} meets the key of {name}, or another mistake")
+            missing -= declared
+    if missing:
+        raise Redraw(f"no part shows the target {min(missing)}")

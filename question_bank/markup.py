@@ -1,0 +1,118 @@
+r"""Authors' Markdown, with maths in `\( \)` or `\[ \]` and `[[slots]]`, as safe HTML or as plain text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from html import escape
+from types import MappingProxyType
+from typing import Any
+from xml.etree import ElementTree
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from math_core import LatexError, LatexToMathML
+
+from question_bank.language.errors import AuthorError
+
+SLOT = re.compile(r"\[\[([A-Za-z]\w*)\]\]")
+_MATHS = re.compile(r"\\\((?P<inline>.+?)\\\)|\\\[(?P<display>.+?)\\\]", re.DOTALL)
+_NO_SLOTS: Mapping[str, str] = MappingProxyType({})
+_CONVERTER = LatexToMathML(fancy_error=False)
+
+
+def maths_html(latex: str, *, display: bool = False) -> str:
+    try:
+        return _CONVERTER.convert_with_local_state(latex, displaystyle=display)
+    except LatexError as error:
+        raise AuthorError(f"broken maths in '{latex.strip()}': {error}") from error
+
+
+def to_html(markdown: str, slots: Mapping[str, str] = _NO_SLOTS) -> str:
+    """`slots` holds trusted HTML for each `[[name]]`."""
+    html: str = _MARKDOWN.renderer.render(_parse(markdown), _MARKDOWN.options, {"slots": slots})
+    return html
+
+
+@lru_cache(maxsize=4096)
+def inline_html(markdown: str) -> str:
+    html: str = _MARKDOWN.renderInline(markdown, {"slots": _NO_SLOTS})
+    return html
+
+
+def to_plain(markdown: str, slots: Mapping[str, str] = _NO_SLOTS) -> str:
+    text = re.sub(r"\*\*|`|\\(?=[^\w\s])", "", spell_out_maths(markdown))
+    return SLOT.sub(lambda match: slots.get(match[1], match[0]), text)
+
+
+def spell_out_maths(markdown: str) -> str:
+    return _MATHS.sub(lambda match: _linear_maths(match["inline"] or match["display"]), markdown)
+
+
+def literal(text: str) -> str:
+    """Markdown that shows `text` exactly as it is."""
+    return re.sub(r"([\\`*_\[\]<>&#|~])", r"\\\1", text).replace(r"\[", "&#91;").replace(r"\]", "&#93;")
+
+
+@lru_cache(maxsize=2048)
+def _parse(markdown: str) -> Sequence[Token]:
+    tokens = _MARKDOWN.parse(markdown)
+    for index, token in enumerate(tokens):
+        # A <p> may not hold the tables and groups of options that go into slots.
+        if token.type == "paragraph_open" and SLOT.search(tokens[index + 1].content):
+            token.tag = tokens[index + 2].tag = "div"
+            token.attrSet("class", "with-slots")
+    return tokens
+
+
+def _read_maths_or_slot(state: StateInline, silent: bool) -> bool:
+    match = _MATHS.match(state.src, state.pos, state.posMax) or SLOT.match(state.src, state.pos, state.posMax)
+    if match is None:
+        return False
+    if not silent:
+        token = state.push("maths" if match.lastgroup else "slot", "", 0)
+        token.content, token.info = match[match.lastindex or 0], match.lastgroup or ""
+    state.pos = match.end()
+    return True
+
+
+def _render_maths(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    return maths_html(tokens[index].content, display=tokens[index].info == "display")
+
+
+def _render_slot(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    name = tokens[index].content
+    html: str = env["slots"].get(name, escape(f"[[{name}]]"))
+    return html
+
+
+# Raw HTML would let an author inject markup, and images would call other hosts.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+_MARKDOWN.inline.ruler.before("escape", "maths_or_slot", _read_maths_or_slot)
+_MARKDOWN.add_render_rule("maths", _render_maths)
+_MARKDOWN.add_render_rule("slot", _render_slot)
+
+_LAYOUTS = {"mfrac": "{}/{}", "msup": "{}^{}", "msub": "{}_{}", "msubsup": "{}_{}^{}", "mroot": "{}^(1/{})"}
+
+
+def _linear_maths(latex: str) -> str:
+    text = _linear(ElementTree.fromstring(maths_html(latex).replace("&nbsp;", " ")))
+    text = re.sub(r"[\u2061-\u2064]", "", text)
+    return re.sub(r"(?<=[(\[^]) ([−+]) |(?<==)  (−) |^ (−) ", r"\1\2\3", re.sub(r"[\u00a0]", " ", text)).strip()
+
+
+def _linear(element: ElementTree.Element) -> str:
+    pieces = [_linear(child) for child in element]
+    if element.tag in _LAYOUTS:
+        joined = _LAYOUTS[element.tag].format(*map(_grouped, pieces))
+        return f"({joined})" if element.tag == "mfrac" else joined
+    if element.tag == "msqrt":
+        return f"sqrt({''.join(pieces)})"
+    if element.tag == "mtable":
+        return "\n".join(pieces)
+    text = element.text or ""
+    return f" {text} " if element.tag == "mo" and text in set("+−=≈<>≤≥×→⇒") else text + "".join(pieces)
+
+
+def _grouped(text: str) -> str:
+    return text if re.fullmatch(r"[\w.,]+|\([^()]*\)", text) else f"({text})"

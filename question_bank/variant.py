@@ -1,0 +1,66 @@
+"""A variant: one draw of a question, frozen as self-contained JSON so that old work never depends on a seed."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from question_bank.grading import Result, Rules
+from question_bank.parts import AnyPart
+from question_bank.parts.base import DEFAULT_RULES
+
+
+class Step(BaseModel):
+    """A prompt, in Markdown with a `[[slot]]` for each of its parts."""
+
+    model_config = ConfigDict(frozen=True)
+
+    prompt: str
+    parts: dict[str, AnyPart]
+
+    def mark(self, responses: Mapping[str, str], rules: Rules = DEFAULT_RULES) -> dict[str, Result]:
+        """Mark the parts that have a response. A part may earn credit by following from an earlier one."""
+        results: dict[str, Result] = {}
+        for name, part in self.parts.items():
+            if name in responses:
+                result = part.mark(responses[name], rules)
+                if result.verdict in ("incorrect", "partial"):
+                    result = self._follow_through(name, responses, rules) or result
+                results[name] = result
+        return results
+
+    def feedback(self, name: str, result: Result) -> str:
+        return self.parts[name].feedback(result)
+
+    def _follow_through(
+        self, name: str, responses: Mapping[str, str], rules: Rules
+    ) -> Result | None:
+        part = self.parts[name]
+        earlier = {}
+        for source in part.follows:
+            if source not in responses or (tree := self.parts[source].response_tree(responses[source], rules)) is None:
+                return None
+            earlier[source] = tree
+        return part.follow_through(responses[name], earlier, rules) if earlier else None
+
+
+class Variant(Step):
+    """`prompt`, `exhibits` and the public fields of `parts` may be shown at once. The rest is secret."""
+
+    format: Literal[1] = 1
+    question: str
+    revision: str
+    skill: str
+    title: str
+    scenario: str | None
+    exhibits: dict[str, dict[str, Any]]
+    hints: tuple[str, ...]
+    solution: str
+    steps: tuple[Step, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Variant":
+        return cls.model_validate(stored)
