@@ -1,0 +1,47 @@
+"""What a question asks of a scenario."""
+
+from collections.abc import Iterable
+
+from question_bank.language.declaration import Declaration
+from question_bank.regression.features import SPECIAL, Base, Feature, Shape
+from question_bank.regression.scenario import Scenario
+from question_bank.regression.variable import Kind, Role
+
+
+class Needs(Declaration):
+    """An empty list asks nothing. A special feature must be named in `features`, `any_of` or `allow`."""
+
+    shapes: frozenset[Shape] = frozenset()
+    bases: frozenset[Base] = frozenset()
+    x_kinds: frozenset[Kind] = frozenset()
+    y_kinds: frozenset[Kind] = frozenset()
+    roles: frozenset[Role] = frozenset()
+    features: frozenset[Feature] = frozenset()
+    any_of: frozenset[Feature] = frozenset()
+    allow: frozenset[Feature] = frozenset()
+    without: frozenset[Feature] = frozenset()
+
+    def unmet(self, scenario: Scenario) -> str | None:
+        """Why the scenario does not suit, or None if it does."""
+        for what, actual, wanted in (
+            ("shape", scenario.shape, self.shapes),
+            ("base", scenario.base, self.bases),
+            ("kind of predictor", scenario.variables["x"].kind, self.x_kinds),
+            ("kind of outcome", scenario.variables["y"].kind, self.y_kinds),
+        ):
+            if wanted and actual not in wanted:
+                return f"the question needs the {what} to be {_listed(wanted, 'or')}, not {actual}"
+        has = scenario.all_features
+        if missing := self.roles.difference(scenario.variables):
+            return f"the question needs a {_listed(missing, 'and a')}"
+        if lacking := self.features - has:
+            return f"the question needs data marked {_listed(lacking, 'and')}"
+        if self.any_of and not self.any_of & has:
+            return f"the question needs data marked {_listed(self.any_of, 'or')}"
+        if unwanted := has & (self.without | SPECIAL - self.features - self.any_of - self.allow):
+            return f"the question is not written for data marked {_listed(unwanted, 'or')}"
+        return None
+
+
+def _listed(items: Iterable[object], joint: str) -> str:
+    return f" {joint} ".join(sorted(map(str, items)))

@@ -1,0 +1,50 @@
+"""Real data: a public-domain data set that comes with statsmodels, or an author's own table."""
+
+from collections.abc import Mapping
+from functools import cache, cached_property
+from importlib import import_module
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from question_bank.language.declaration import Declaration, Name, Text
+from question_bank.regression.diagnostics import Array
+
+MAX_ROWS = 100_000
+MAX_COLUMNS = 12
+MIN_ROWS = 8
+
+Dataset = Literal["engel", "grunfeld", "macrodata", "randhie", "statecrime"]
+Cells = Annotated[
+    list[Annotated[float, Field(ge=-1e15, le=1e15)]],
+    Field(min_length=MIN_ROWS, max_length=MAX_ROWS, fail_fast=True),
+]
+
+
+class Data(Declaration):
+    dataset: Dataset | None = None
+    table: dict[Name, Cells] | None = Field(None, min_length=2, max_length=MAX_COLUMNS, repr=False)
+    credit: Text | None = None
+
+    @model_validator(mode="after")
+    def _one_rectangle(self) -> Self:
+        if (self.dataset is None) == (self.table is None):
+            raise ValueError("give either a dataset or a table")
+        if self.dataset and not self.credit:
+            raise ValueError("a public data set needs its credit")
+        if self.table and len({len(cells) for cells in self.table.values()}) > 1:
+            raise ValueError("the table's columns differ in length; give each one value for every row")
+        return self
+
+    @cached_property
+    def columns(self) -> Mapping[str, Array]:
+        if self.table is None:
+            return _load(self.dataset)
+        return {name: np.array(cells) for name, cells in self.table.items()}
+
+
+@cache
+def _load(dataset: Dataset) -> Mapping[str, Array]:
+    frame = import_module(f"statsmodels.datasets.{dataset}").load_pandas().data
+    return {name: column.to_numpy(float) for name, column in frame.select_dtypes("number").items()}
