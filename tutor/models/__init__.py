@@ -6,6 +6,14 @@ from tutor.models.accounts import PasswordTry as PasswordTry
 from tutor.models.accounts import User as User
 from tutor.models.base import Base as Base
 from tutor.models.base import now as now
+from tutor.models.courses import Course as Course
+from tutor.models.courses import Instructor as Instructor
+from tutor.models.courses import Membership as Membership
+from tutor.models.courses import Role as Role
+from tutor.models.courses import RosterUpload as RosterUpload
+from tutor.models.courses import Section as Section
+from tutor.models.courses import StaffLink as StaffLink
+from tutor.models.mail import Letter as Letter
 from tutor.models.site import Site as Site
 from tutor.models.work import Attempt as Attempt
 from tutor.models.work import Grade as Grade

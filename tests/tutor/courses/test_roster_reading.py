@@ -6,7 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from tutor.cli import main
-from tutor.courses.rosters.reading import names_of, read_roster
+from tutor.courses.names import names_of
+from tutor.courses.rosters.reading import read_roster
 from tutor.spreadsheets import TableError
 
 FILES = Path(__file__).with_name("roster_files")

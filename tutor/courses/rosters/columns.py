@@ -1,8 +1,9 @@
 """Works out what each column of a roster holds, from its heading or else from its cells."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
+
+from tutor.courses.names import folded
 
 # Field -> the index of its column.
 Columns = dict[str, int]
@@ -19,6 +20,7 @@ LABELS = {
     "role": "Role",
     "status": "Status",
 }
+IDENTIFIERS = ("canvas_id", "student_id", "email", "username")
 EMAIL = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 
 # Best first, spelt as `plain` leaves them. Moodle translates its headings.
@@ -58,7 +60,7 @@ _NAME = re.compile(r"[^\W\d_][^\d@_:=]*")
 
 def plain(text: str) -> str:
     """Without case, accents, spaces or punctuation."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
+    return "".join(filter(str.isalnum, folded(text)))
 
 
 def by_heading(header: Sequence[str]) -> Columns:

@@ -4,15 +4,23 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 
-from tutor.courses.rosters.columns import EMAIL, LABELS, Columns, by_content, by_heading, is_header, plain
+from tutor.courses.names import joined, names_of
+from tutor.courses.rosters.columns import (
+    EMAIL,
+    IDENTIFIERS,
+    LABELS,
+    Columns,
+    by_content,
+    by_heading,
+    is_header,
+    plain,
+)
 from tutor.courses.rosters.typed_list import COLUMNS, HEADINGS, is_typed, people_in
 from tutor.spreadsheets import Grid, TableError, find_table, read_grid
 
 MAX_STUDENTS = 10_000
 MAX_LENGTH = 200
-IDENTIFIERS = ("canvas_id", "student_id", "email", "username")
 
-_SUFFIX = re.compile(r"(jr|sr|ii|iii|iv|phd|ph\.d|md)\.?", re.IGNORECASE)
 _ADDRESS = re.compile(rf"(?:^|<|mailto:)({EMAIL.pattern})(?:$|[>;, ])")
 _NOTHING = {"-", "n/a", "#n/a", "no groups", "none"}
 _STAFF = re.compile(r"teach|instructor|\bta\b|assistant|observer|designer|manager|grader|lecturer|professor")
@@ -93,30 +101,9 @@ def read_roster(source: bytes | str, chosen: Columns | None = None) -> Roster:
     return Roster(tuple(_merged(entries, notes)), tuple(notes), headings, columns)
 
 
-def names_of(text: str) -> tuple[str, str]:
-    """A name as it is said and as it is sorted, from "Jo Smith", "Smith, Jo" or "Smith, Jr., Jo"."""
-    pieces = [piece.strip() for piece in text.split(",") if piece.strip()]
-    suffixes = [piece for piece in pieces[1:] if _SUFFIX.fullmatch(piece)]
-    pieces = [piece for piece in pieces if piece not in suffixes]
-    if not pieces:
-        return "", ""
-    if len(pieces) > 1:
-        last, first = pieces[0], " ".join(pieces[1:])
-    else:
-        first, _, last = pieces[0].rpartition(" ")
-        if first and _SUFFIX.fullmatch(last):
-            first, _, surname = first.rpartition(" ")
-            last = f"{surname} {last}"
-    return _joined(first, ", ".join([last, *suffixes]))
-
-
 def comparable(field: str, value: str) -> str:
     """An identifier as it is matched: spreadsheets drop leading zeros, and nobody keeps to one case."""
     return value.casefold().lstrip("0") if field == "student_id" else value.casefold()
-
-
-def _joined(first: str, last: str) -> tuple[str, str]:
-    return " ".join(filter(None, [first, last])), ", ".join(filter(None, [last, first]))
 
 
 def _header_index(grid: Grid) -> int | None:
@@ -161,7 +148,7 @@ def _not_a_student(record: dict[str, str]) -> str | None:
 def _entry(record: dict[str, str], line: int, section_cells: set[str], notes: list[str]) -> Entry:
     first, last = record.get("first_name", ""), record.get("last_name", "")
     whole = record.get("name", "")
-    name, sort_name = names_of(whole) if whole and not (first and last) else _joined(first, last)
+    name, sort_name = names_of(whole) if whole and not (first and last) else joined(first, last)
     # Brightspace puts # before an identifier, and people put ' there to keep its zeros.
     ids = {
         field: "" if (value := record.get(field, "").lstrip("#'")).lower() in _NOTHING else value
