@@ -1,4 +1,4 @@
-"""A bank: the catalogue, scenarios and questions that were loaded from content files, checked against each other."""
+"""A bank: the catalogue, scenarios and questions from content files, checked against each other."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -46,14 +46,14 @@ class Bank:
         return [id for id, scenario in self.scenarios.items() if needs and needs.unmet(scenario) is None]
 
     def diagnoses_of(self, question: Question) -> set[str]:
-        """The mistakes that some variants of the question can diagnose. Every variant can diagnose its targets."""
+        """The mistakes that some of its variants can diagnose. All of them can diagnose its targets."""
         return set(question.targets).union(*(part.diagnoses(self.rules) for part in question.parts.values()))
 
     def diagnosis_name(self, id: str) -> str:
         return self.misconceptions[id].name if id in self.misconceptions else DIAGNOSES.get(id, id)
 
     def extended(self, files: Iterable[Path]) -> "Bank":
-        """This bank with more files in it. A file's folder or name says what it holds; the rest are questions."""
+        """This bank with more files in it. A file is a question unless its folder or name says otherwise."""
         misconceptions, rules = dict(self.misconceptions), dict(self.rules)
         scenarios, questions = dict(self.scenarios), dict[str, Question]()
         for path in files:
@@ -61,7 +61,9 @@ class Bank:
                 content = read_file(path)
                 table = read_toml(content)
                 if "misconceptions" in (path.stem, path.parent.name):
-                    misconceptions |= {id: _entry(Misconception, id, entry, id=id) for id, entry in table.items()}
+                    misconceptions |= {
+                        id: _entry(Misconception, id, entry, id=id) for id, entry in table.items()
+                    }
                 elif path.stem == "rules":
                     rules |= {id: _entry(Rule, id, entry) for id, entry in table.items()}
                 elif path.parent.name == "scenarios":
@@ -69,10 +71,18 @@ class Bank:
                 elif path.stem in questions:
                     raise AuthorError(f"{questions[path.stem].file} has the same name; rename one of them")
                 else:
-                    source = {"id": path.stem, "file": str(path), "revision": sha256(content).hexdigest()[:16]}
+                    source = {
+                        "id": path.stem,
+                        "file": str(path),
+                        "revision": sha256(content).hexdigest()[:16],
+                    }
                     questions[path.stem] = declare(Question, table | source)
         bank = replace(
-            self, misconceptions=misconceptions, rules=rules, scenarios=scenarios, questions={**self.questions, **questions}
+            self,
+            misconceptions=misconceptions,
+            rules=rules,
+            scenarios=scenarios,
+            questions={**self.questions, **questions},
         )
         for question in questions.values():
             with at(file=question.file):
@@ -95,14 +105,18 @@ class Bank:
     def _check_parts(self, owner: Question | StepDeclaration) -> None:
         slots = Counter(SLOT.findall(owner.prompt))
         if stray := slots.keys() - owner.parts.keys():
-            raise AuthorError(f"[[{min(stray)}]] is not a part; declare [parts.{min(stray)}] or remove it", "prompt")
+            raise AuthorError(
+                f"[[{min(stray)}]] is not a part; declare [parts.{min(stray)}] or remove it", "prompt"
+            )
         followable: set[str] = set()
         for name, part in owner.parts.items():
             with at(f"parts.{name}"):
                 if slots[name] != 1:
                     raise AuthorError(f"put [[{name}]] in the prompt exactly once")
                 if not followable.issuperset(part.follows):
-                    raise AuthorError("name only number or expression parts that are declared earlier", "follows")
+                    raise AuthorError(
+                        "name only number or expression parts that are declared earlier", "follows"
+                    )
                 self._check_known(part.diagnoses(self.rules), "mistakes")
             if part.kind in ("number", "expression"):
                 followable.add(name)
@@ -110,7 +124,9 @@ class Bank:
     def _check_known(self, mistakes: Iterable[str], key: str) -> None:
         for id in mistakes:
             if id not in self.misconceptions and id not in DIAGNOSES:
-                raise AuthorError(f"unknown misconception {id}; use an id from the catalogue, or add it there", key)
+                raise AuthorError(
+                    f"unknown misconception {id}; use an id from the catalogue, or add it there", key
+                )
 
 
 def _entry(kind: Any, key: str, table: Any, /, **supplied: str) -> Any:

@@ -8,15 +8,17 @@ from functools import partial
 from types import MappingProxyType
 
 from question_bank.bank import Bank
+from question_bank.exhibits import command_line
+from question_bank.expressions import to_text
 from question_bank.language.errors import AuthorError, Redraw, at
 from question_bank.language.params import draw_params
-from question_bank.language.scope import Derived, Lookup, Scope, Value
+from question_bank.language.scope import Derived, Scope, Value
 from question_bank.parts import AnyDeclaration, AnyPart, Draw
 from question_bank.parts.choice import ChoicePart
 from question_bank.parts.typed import TypedDeclaration
 from question_bank.question import Question
+from question_bank.regression import SampleFit
 from question_bank.variant import Step, Variant
-from question_bank import expressions
 
 # At the lowest keep rate that verification allows, this many draws all fail about once in a billion.
 MAX_DRAWS = 200
@@ -45,7 +47,9 @@ def draw(
             except Redraw as unsuitable:
                 reasons[str(unsuitable)] += 1
         where = f" on {scenario}" if scenario else ""
-        raise AuthorError(f"none of {MAX_DRAWS} draws{where} was kept, mostly because {reasons.most_common(1)[0][0]}")
+        raise AuthorError(
+            f"none of {MAX_DRAWS} draws{where} was kept, mostly because {reasons.most_common(1)[0][0]}"
+        )
 
 
 def _pick_scenario(bank: Bank, question: Question, rng: random.Random) -> str | None:
@@ -73,17 +77,18 @@ def _draw_once(
         with at(f"models.{name}"):
             assert sample is not None
             fits[name] = model.fit(sample, scope)
-            scope.attach(partial(_within, f"{name}.", fits[name].lookup))
+            scope.attach(partial(_about_fit, name, fits[name], style))
+    _require(question, scope)
     for name, exhibit in question.exhibits.items():
         with at(f"exhibits.{name}"):
             exhibits[name] = exhibit.freeze(sample, fits, scope, style)
             scope.set(name, f"[[{name}]]")
-    with at("require"):
-        for condition in question.require:
-            if not scope.holds(condition):
-                raise Redraw(f"{expressions.to_text(condition)} is false")
+    if exhibits:
+        _require(question, scope)  # again, now of the figures as printed
 
-    context = Draw(scope, rng, question.variables, frozenset(question.targets), bank.rules, bank.misconceptions)
+    context = Draw(
+        scope, rng, question.variables, frozenset(question.targets), bank.rules, bank.misconceptions
+    )
     parts = _build_parts(question.parts, context)
     _keep_targets_apart(question, parts, context)
     # Filled before the answers have names, so that neither can give one away.
@@ -113,8 +118,18 @@ def _draw_once(
     )
 
 
-def _within(prefix: str, lookup: Lookup, name: str) -> Value | None:
-    return lookup(name.removeprefix(prefix)) if name.startswith(prefix) else None
+def _require(question: Question, scope: Scope) -> None:
+    with at("require"):
+        for condition in question.require:
+            if not scope.holds(condition):
+                raise Redraw(f"{to_text(condition)} is false")
+
+
+def _about_fit(model: str, fit: SampleFit, style: str, name: str) -> Value | None:
+    family, _, statistic = name.partition(".")
+    if family != model or not statistic:
+        return None
+    return command_line(fit, style) if statistic == "command" else fit.lookup(statistic)
 
 
 def _about_parts(parts: Mapping[str, AnyPart], name: str) -> Value | None:

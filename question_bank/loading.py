@@ -40,7 +40,9 @@ def read_toml(content: bytes) -> dict[str, Any]:
     except (RecursionError, ValueError) as error:
         raise AuthorError("the file is nested too deeply, or holds too long a number") from error
     if table.pop("format", None) != FORMAT:
-        raise AuthorError(f"begin the file with format = {FORMAT}, the format that this release reads", "format")
+        raise AuthorError(
+            f"begin the file with format = {FORMAT}, the format that this release reads", "format"
+        )
     return table
 
 
@@ -76,14 +78,24 @@ def _remedy(error: ErrorDetails) -> str:
         case "extra_forbidden":
             key = str(error["loc"][-1])
             near = get_close_matches(key, _known_keys(Declaration) - {key}, n=1, cutoff=0.75)
-            advice = f"did you mean {near[0]}?" if near else "remove it, or move it above the table that it has joined"
+            advice = (
+                f"did you mean {near[0]}?"
+                if near
+                else "remove it, or move it above the table that it has joined"
+            )
             return f"unknown key; {advice}"
         case "value_error":
             return str(context["error"])
         case "union_tag_invalid" | "union_tag_not_found":
-            return "set kind" + (f" to one of {context['expected_tags']}" if "expected_tags" in context else "")
+            return "set kind" + (
+                f" to one of {context['expected_tags']}" if "expected_tags" in context else ""
+            )
         case "string_pattern_mismatch":
-            joiner = "lower-case words joined by hyphens" if "-[" in context["pattern"] else "letters, digits and _"
+            joiner = (
+                "lower-case words joined by hyphens"
+                if "-[" in context["pattern"]
+                else "letters, digits and _"
+            )
             return f"'{error['input']}' cannot be used here; write {joiner}"
     return error["msg"].replace("Input should", "this should").replace("Tuple should", "this list should")
 

@@ -98,7 +98,9 @@ _LAYOUTS = {"mfrac": "{}/{}", "msup": "{}^{}", "msub": "{}_{}", "msubsup": "{}_{
 def _linear_maths(latex: str) -> str:
     text = _linear(ElementTree.fromstring(maths_html(latex).replace("&nbsp;", " ")))
     text = re.sub(r"[\u2061-\u2064]", "", text)
-    return re.sub(r"(?<=[(\[^]) ([−+]) |(?<==)  (−) |^ (−) ", r"\1\2\3", re.sub(r"[\u00a0]", " ", text)).strip()
+    return re.sub(
+        r"(?<=[(\[^]) ([−+]) |(?<==)  (−) |^ (−) ", r"\1\2\3", re.sub(r"[\u00a0]", " ", text)
+    ).strip()
 
 
 def _linear(element: ElementTree.Element) -> str:

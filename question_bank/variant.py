@@ -1,4 +1,4 @@
-"""A variant: one draw of a question, frozen as self-contained JSON so that old work never depends on a seed."""
+"""A variant: one draw of a question, as self-contained JSON, so that old work never depends on a seed."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -32,13 +32,14 @@ class Step(BaseModel):
     def feedback(self, name: str, result: Result) -> str:
         return self.parts[name].feedback(result)
 
-    def _follow_through(
-        self, name: str, responses: Mapping[str, str], rules: Rules
-    ) -> Result | None:
+    def _follow_through(self, name: str, responses: Mapping[str, str], rules: Rules) -> Result | None:
         part = self.parts[name]
         earlier = {}
         for source in part.follows:
-            if source not in responses or (tree := self.parts[source].response_tree(responses[source], rules)) is None:
+            if (
+                source not in responses
+                or (tree := self.parts[source].response_tree(responses[source], rules)) is None
+            ):
                 return None
             earlier[source] = tree
         return part.follow_through(responses[name], earlier, rules) if earlier else None

@@ -34,7 +34,9 @@ def _read_pick(written: object) -> Value | Record:
 
 
 class Param(Declaration):
-    one_of: list[Annotated[Any, PlainValidator(_read_pick)]] | None = Field(None, min_length=1, max_length=500)
+    one_of: list[Annotated[Any, PlainValidator(_read_pick)]] | None = Field(
+        None, min_length=1, max_length=500
+    )
     low: Formula | None = Field(None, alias="from")
     high: Formula | None = Field(None, alias="to")
     step: Formula = read_formula(1)

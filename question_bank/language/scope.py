@@ -47,7 +47,7 @@ Lookup = Callable[[str], Value | None]
 
 class Scope:
     def __init__(self, variables: Iterable[str] = (), pinned: Mapping[str, Decimal] | None = None) -> None:
-        """`variables` stay as letters. A `pinned` value wins over whatever is drawn or fitted for its name."""
+        """`variables` stay as letters. A `pinned` value wins over what is drawn or fitted for its name."""
         self._pinned = pinned or {}
         self._variables = frozenset(variables)
         self._values: dict[str, Value] = {}
@@ -82,7 +82,9 @@ class Scope:
         found = self.find(name)
         if found is None:
             near = get_close_matches(name, [*self._values, *self._variables], n=1)
-            remedy = f"did you mean {near[0]}?" if near else "declare it under [params], [values] or [variables]"
+            remedy = (
+                f"did you mean {near[0]}?" if near else "declare it under [params], [values] or [variables]"
+            )
             raise AuthorError(f"unknown name {name}; {remedy}")
         return found
 
@@ -160,7 +162,9 @@ class Scope:
             case bool():
                 raise AuthorError(f"{name} is true or false, which cannot be shown in text")
             case Template() as template:
-                return word(self._once(name, lambda: self.fill(template, in_maths=in_maths)), endings, in_maths)
+                return word(
+                    self._once(name, lambda: self.fill(template, in_maths=in_maths)), endings, in_maths
+                )
             case str() | Decimal() as plain:
                 return word(plain, endings, in_maths)
             case Measured(shown):

@@ -17,4 +17,6 @@ AnyDeclaration = Annotated[
     NumberDeclaration | ExpressionDeclaration | ChoiceDeclaration | IntervalDeclaration | ChangeDeclaration,
     Field(discriminator="kind"),
 ]
-AnyPart = Annotated[NumberPart | ExpressionPart | ChoicePart | IntervalPart | ChangePart, Field(discriminator="kind")]
+AnyPart = Annotated[
+    NumberPart | ExpressionPart | ChoicePart | IntervalPart | ChangePart, Field(discriminator="kind")
+]

@@ -88,7 +88,9 @@ class Draw:
 
     def explanation(self, mistake: str) -> str:
         if mistake not in self.misconceptions:
-            raise AuthorError(f"unknown misconception {mistake}; use an id from the catalogue, or add it there")
+            raise AuthorError(
+                f"unknown misconception {mistake}; use an id from the catalogue, or add it there"
+            )
         return self.misconceptions[mistake].explanation
 
 

@@ -19,7 +19,9 @@ DIRECTIONS = ("higher", "lower")
 # The units on every menu, as the grader reads them after a number.
 _RATES = {"percent": "%", "points": " pp"}
 _PLAIN_NUMBER = re.compile(r"-?[\d.]+")
-_DIRECTION_WORD = re.compile(r"high|low|up|down|more|less|crease|rise|fall|drop|small|large|great|fewer", re.I)
+_DIRECTION_WORD = re.compile(
+    r"high|low|up|down|more|less|crease|rise|fall|drop|small|large|great|fewer", re.I
+)
 
 
 class ChangePart(TypedPart):
@@ -33,11 +35,18 @@ class ChangePart(TypedPart):
 
     def read(self, response: str, rules: Rules = DEFAULT_RULES) -> Reading:
         fields = _fields(response)
-        if len(fields) != 3 or not fields[0] or fields[1] not in dict(self.options) or fields[2] not in DIRECTIONS:
+        if (
+            len(fields) != 3
+            or not fields[0]
+            or fields[1] not in dict(self.options)
+            or fields[2] not in DIRECTIONS
+        ):
             return Reading(valid=False, message="Type a size, then choose a unit and a direction.")
         size, unit, direction = fields
         if _DIRECTION_WORD.search(size.replace(unit, "")):
-            return Reading(valid=False, message="Type only the size here, and choose the direction from the menu.")
+            return Reading(
+                valid=False, message="Type only the size here, and choose the direction from the menu."
+            )
         reading = _reader(unit).read(size, rules)
         if not reading.valid:
             return reading
@@ -53,7 +62,9 @@ class ChangePart(TypedPart):
             return unreadable("Type the size as a number.")
         as_written = replace(rules, decimal_mark=".")
         if unit in _RATES and self.check["unit"] in _RATES:
-            return self.key.mark((signed if _PLAIN_NUMBER.fullmatch(signed) else f"({signed})") + _RATES[unit], as_written)
+            return self.key.mark(
+                (signed if _PLAIN_NUMBER.fullmatch(signed) else f"({signed})") + _RATES[unit], as_written
+            )
         result = self.key.mark(signed, as_written)
         if unit == self.check["unit"] or not (result.score or result.diagnosis == "wrong-sign"):
             return result
@@ -87,7 +98,9 @@ class ChangePart(TypedPart):
         return f"{word(Decimal(size), [], in_maths=False)}{gap}{UNIT_NAMES.get(unit, unit)} {direction}"
 
     def _in_fields(self, signed: str) -> str:
-        return FIELD_SEPARATOR.join((signed.lstrip("-"), self.check["unit"], DIRECTIONS[signed.startswith("-")]))
+        return FIELD_SEPARATOR.join(
+            (signed.lstrip("-"), self.check["unit"], DIRECTIONS[signed.startswith("-")])
+        )
 
 
 def _reader(unit: str) -> Key:

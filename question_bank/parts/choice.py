@@ -36,7 +36,9 @@ class ChoicePart(Part):
         picked = _picked(response)
         if picked and picked <= set(self.keys) and (self.kind == "choices" or len(picked) == 1):
             return Reading(valid=True)
-        return Reading(valid=False, message=f"Choose {'one option' if self.kind == 'choice' else 'at least one option'}.")
+        return Reading(
+            valid=False, message=f"Choose {'one option' if self.kind == 'choice' else 'at least one option'}."
+        )
 
     def mark(self, response: str, rules: Rules = DEFAULT_RULES) -> Result:
         if not (reading := self.read(response)).valid:
@@ -60,7 +62,9 @@ class ChoicePart(Part):
                 id
                 for id, option in self.keys.items()
                 if option.following
-                and expressions.holds(expressions.substitute(expressions.parse_formula(option.following), earlier))
+                and expressions.holds(
+                    expressions.substitute(expressions.parse_formula(option.following), earlier)
+                )
             }
         except NoValue:
             return None
@@ -150,7 +154,9 @@ class ChoiceDeclaration(PartDeclaration):
             right=is_right,
             mistake=None if is_right else option.mistake_in(scope),
             why=scope.fill(option.why or ""),
-            following=expressions.to_text(scope.bind(option.right_if, keep=self.follows)) if self.follows else None,
+            following=expressions.to_text(scope.bind(option.right_if, keep=self.follows))
+            if self.follows
+            else None,
         )
 
     def _choose(self, verdicts: Mapping[str, bool | None], draw: Draw) -> list[str]:
@@ -167,7 +173,9 @@ class ChoiceDeclaration(PartDeclaration):
         shown = [name for name in self.options if name in rights or name in wrongs]
         return draw.rng.sample(shown, len(shown)) if self.shuffle else shown
 
-    def _from_pool(self, rights: list[str], wrongs: list[str], show: int, draw: Draw) -> tuple[list[str], list[str]]:
+    def _from_pool(
+        self, rights: list[str], wrongs: list[str], show: int, draw: Draw
+    ) -> tuple[list[str], list[str]]:
         most = 1 if self.kind == "choice" else min(len(rights), show - 1)
         least = max(1, show - len(wrongs))
         if least > most:

@@ -35,8 +35,12 @@ class IntervalPart(Part):
         if typed is None or not self.read(response, rules).valid:
             return unreadable(self.read(response, rules).message)
         # "From 2% to 5% lower" runs from the upper end to the lower, and is the same interval.
-        orders = [[end.mark(t, rules) for end, t in zip(self.ends, ts, strict=True)] for ts in (typed, typed[::-1])]
-        results = max(orders, key=lambda pair: (sum(r.score or 0 for r in pair), sum(bool(r.diagnosis) for r in pair)))
+        orders = [
+            [end.mark(t, rules) for end, t in zip(self.ends, ts, strict=True)] for ts in (typed, typed[::-1])
+        ]
+        results = max(
+            orders, key=lambda pair: (sum(r.score or 0 for r in pair), sum(bool(r.diagnosis) for r in pair))
+        )
         return _combined(results if results is orders[0] else results[::-1])
 
     def answer(self) -> str:
@@ -70,7 +74,9 @@ def _combined(results: list[Result]) -> Result:
     if first.score is None or second.score is None:
         return first if first.score is None else second
     score = (first.score + second.score) / 2
-    faults = {name: result for name, result in zip(_NAMES, results, strict=True) if result.verdict != "correct"}
+    faults = {
+        name: result for name, result in zip(_NAMES, results, strict=True) if result.verdict != "correct"
+    }
     if not faults:
         return first
     name, fault = next(iter(faults.items()))
@@ -78,9 +84,15 @@ def _combined(results: list[Result]) -> Result:
     if len(faults) == 1:
         message = f"One end is right. For the {name}: {fault.message}"
     else:
-        message = fault.message if len(diagnoses) == 1 else f"First end: {first.message} Second end: {second.message}"
+        message = (
+            fault.message
+            if len(diagnoses) == 1
+            else f"First end: {first.message} Second end: {second.message}"
+        )
     diagnosis = fault.diagnosis if len(diagnoses) == 1 else None
-    return replace(fault, verdict="partial" if score else "incorrect", score=score, diagnosis=diagnosis, message=message)
+    return replace(
+        fault, verdict="partial" if score else "incorrect", score=score, diagnosis=diagnosis, message=message
+    )
 
 
 class IntervalDeclaration(QuantityDeclaration):
@@ -102,10 +114,15 @@ class IntervalDeclaration(QuantityDeclaration):
         if low.answer() == high.answer():
             raise Redraw("the interval's ends round to the same number")
         notes = {id: note.replace("Your answer", "Your lower end", 1) for id, note in low.notes.items()}
-        return IntervalPart(label=low.label, instruction=low.instruction, unit=low.unit, ends=(low, high), notes=notes)
+        return IntervalPart(
+            label=low.label, instruction=low.instruction, unit=low.unit, ends=(low, high), notes=notes
+        )
 
     def _at_end(self, general: Rule, index: int) -> Rule:
         end = {"end": self.ends[index]}
         rule = general.applied(end)
-        own = {id: Mistake.model_construct(formula=substitute(pair[index], end)) for id, pair in self.mistaken_ends.items()}
+        own = {
+            id: Mistake.model_construct(formula=substitute(pair[index], end))
+            for id, pair in self.mistaken_ends.items()
+        }
         return rule.model_copy(update={"mistakes": rule.mistakes | own})

@@ -77,7 +77,9 @@ class TypedDeclaration(PartDeclaration):
         """The key, approximation and mistakes, whether they were written here or come from a rule."""
         if self.rule is None:
             assert self.key is not None
-            return Rule.model_construct(inputs=(), key=self.key, approximate=self.approximate, mistakes=self.mistakes)
+            return Rule.model_construct(
+                inputs=(), key=self.key, approximate=self.approximate, mistakes=self.mistakes
+            )
         if self.rule not in rules:
             raise AuthorError(f"unknown rule {self.rule}; use one of {', '.join(rules)}", "rule")
         rule = rules[self.rule].applied(self.given)
@@ -98,7 +100,9 @@ class TypedDeclaration(PartDeclaration):
         scope = draw.scope
         key, *from_full = _versions(solutions.key, scope)
         also = [*from_full, *(text for formula in self.also for text in _versions(formula, scope))]
-        mistakes = {id: mistake for id, mistake in solutions.mistakes.items() if _has_value(mistake.formula, scope)}
+        mistakes = {
+            id: mistake for id, mistake in solutions.mistakes.items() if _has_value(mistake.formula, scope)
+        }
         line = {
             **settings,
             "key": key,
@@ -108,11 +112,14 @@ class TypedDeclaration(PartDeclaration):
             "mistakes": {id: _one_or_list(_versions(m.formula, scope)) for id, m in mistakes.items()},
         }
         notes = {
-            id: f"{_matches(m.formula, scope)} {scope.fill(m.feedback) if m.feedback else draw.explanation(id)}"
+            id: f"{_matches(m.formula, scope)} {scope.fill(m.feedback or draw.explanation(id))}"
             for id, m in mistakes.items()
         }
         if solutions.approximate is not None:
-            line |= {"approximate": _one_or_list(_versions(solutions.approximate, scope)), "accept": self.accept}
+            line |= {
+                "approximate": _one_or_list(_versions(solutions.approximate, scope)),
+                "accept": self.accept,
+            }
             notes["approximation-for-exact"] = _matches(solutions.approximate, scope)
             notes["approximation-too-coarse"] = notes["approximation-for-exact"]
         check = {field: value for field, value in line.items() if value or value == 0}

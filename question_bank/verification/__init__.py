@@ -47,7 +47,10 @@ def verify(bank: Bank, question_id: str, draws: int = DEFAULT_DRAWS) -> Report:
             style = next(styles)
             try:
                 variant = draw(bank, question_id, seed, style, scenario, redraws=reasons)
-                faults = [*variant_faults(variant), *(identity_faults(variant) if len(variants) < _PROOFS else ())]
+                faults = [
+                    *variant_faults(variant),
+                    *(identity_faults(variant) if len(variants) < _PROOFS else ()),
+                ]
             except AuthorError as error:
                 faults, variant = [str(AuthorError(error.message, error.key))], None
             for fault in faults:
@@ -64,7 +67,9 @@ def verify(bank: Bank, question_id: str, draws: int = DEFAULT_DRAWS) -> Report:
         report.redraws += reasons.total()
     report.variants = len(variants)
     if not report.faults:
-        report.faults = dict.fromkeys([*pattern_faults(question, variants), *_failed_checks(bank, question)], "")
+        report.faults = dict.fromkeys(
+            [*pattern_faults(question, variants), *_failed_checks(bank, question)], ""
+        )
     return report
 
 
@@ -82,5 +87,7 @@ def _failed_checks(bank: Bank, question: Question) -> list[str]:
         for response, expected in check.expect.items():
             result = part.mark(response)
             if expected not in (result.verdict, result.diagnosis):
-                faults.append(f"checks.{number}: '{response}' gets {result.diagnosis or result.verdict}, not {expected}")
+                faults.append(
+                    f"checks.{number}: '{response}' gets {result.diagnosis or result.verdict}, not {expected}"
+                )
     return faults

@@ -22,7 +22,11 @@ def variant_faults(variant: Variant) -> Iterator[str]:
     """Raises `AuthorError` for maths that cannot be typeset."""
     # What gets marked is the variant as it comes back from storage.
     variant = Variant.from_json(variant.to_json())
-    texts = [("prompt", variant.prompt), ("solution", variant.solution), *(("hints", hint) for hint in variant.hints)]
+    texts = [
+        ("prompt", variant.prompt),
+        ("solution", variant.solution),
+        *(("hints", hint) for hint in variant.hints),
+    ]
     owners = {"": variant, **{f"steps.{number}.": step for number, step in enumerate(variant.steps, 1)}}
     for prefix, owner in owners.items():
         texts.append((f"{prefix}prompt", owner.prompt))

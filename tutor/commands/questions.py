@@ -17,7 +17,11 @@ def command(as_json: bool) -> None:
             click.secho(f"{skill.id}: {skill.title}", bold=True)
         for question in bank.questions_for(skill.id):
             if as_json:
-                fields = question.model_dump(include={"id", "title", "skill", "task", "difficulty", "targets"})
-                click.echo(json.dumps(fields | {"kinds": question.kinds, "scenarios": bank.scenarios_for(question)}))
+                fields = question.model_dump(
+                    include={"id", "title", "skill", "task", "difficulty", "targets"}
+                )
+                click.echo(
+                    json.dumps(fields | {"kinds": question.kinds, "scenarios": bank.scenarios_for(question)})
+                )
             else:
                 click.echo(f"  {question.id:<40} level {question.difficulty}  {question.title}")

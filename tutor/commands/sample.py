@@ -11,13 +11,17 @@ import click
 
 @click.command()
 @click.argument("question")
-@click.option("--seed", default=0, show_default=True, help="The first variant's seed; the next ones count up.")
+@click.option(
+    "--seed", default=0, show_default=True, help="The first variant's seed; the next ones count up."
+)
 @click.option("--count", default=1, show_default=True, type=click.IntRange(min=1))
 @click.option("--style", default="r", show_default=True, help="The software whose output is shown.")
 @click.option("--scenario", help="Use this scenario, not a random one.")
 @click.option("--blind", is_flag=True, help="Print only what a student sees before answering.")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each variant.")
-def command(question: str, seed: int, count: int, style: str, scenario: str | None, blind: bool, as_json: bool) -> None:
+def command(
+    question: str, seed: int, count: int, style: str, scenario: str | None, blind: bool, as_json: bool
+) -> None:
     """Show variants of QUESTION, a built-in question's id or a question file, with their keys."""
     from question_bank.bank import builtin_question_files, foundation
     from question_bank.exhibits import STYLES
@@ -48,11 +52,16 @@ def command(question: str, seed: int, count: int, style: str, scenario: str | No
 def _require(what: str, name: str, known: Iterable[str]) -> None:
     if name not in known:
         near = ", ".join(get_close_matches(name, list(known), n=5, cutoff=0))
-        raise click.ClickException(f"there is no {what} {name} here" + (f"; the nearest are {near}" if near else ""))
+        raise click.ClickException(
+            f"there is no {what} {name} here" + (f"; the nearest are {near}" if near else "")
+        )
 
 
 def _for_reading(shown: dict[str, Any]) -> str:
-    lines = [f"=== Seed {shown['seed']}" + (f", on {shown['scenario']}" if shown.get("scenario") else ""), shown["prompt"]]
+    lines = [
+        f"=== Seed {shown['seed']}" + (f", on {shown['scenario']}" if shown.get("scenario") else ""),
+        shown["prompt"],
+    ]
     if "parts" in shown:
         lines += ["", *_keys(shown["parts"])]
         lines += [f"Hint {number}: {hint}" for number, hint in enumerate(shown["hints"], 1)]

@@ -7,7 +7,9 @@ import click
 
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
-@click.option("--draws", type=click.IntRange(min=1), help="Variants of each question, over all its scenarios.")
+@click.option(
+    "--draws", type=click.IntRange(min=1), help="Variants of each question, over all its scenarios."
+)
 def command(paths: tuple[Path, ...], draws: int | None) -> None:
     """Check the question files or folders in PATHS, by default the built-in bank."""
     from question_bank.bank import builtin_question_files, content_files, foundation
@@ -20,12 +22,16 @@ def command(paths: tuple[Path, ...], draws: int | None) -> None:
     except AuthorError as error:
         raise click.ClickException(str(error)) from error
     if not bank.questions:
-        raise click.ClickException("no question files were found; name a .toml file, or a folder that holds some")
+        raise click.ClickException(
+            "no question files were found; name a .toml file, or a folder that holds some"
+        )
     failed = 0
     for question in bank.questions.values():
         report = verify(bank, question.id, draws or DEFAULT_DRAWS)
         verdict = "FAIL" if report.faults else "ok"
-        click.echo(f"{verdict:<4} {question.id}: {report.variants} variants, {report.keep_rate:.0%} of draws kept")
+        click.echo(
+            f"{verdict:<4} {question.id}: {report.variants} variants, {report.keep_rate:.0%} of draws kept"
+        )
         for fault, example in report.faults.items():
             click.echo(f"     {question.file}: {fault}" + (f" (sample {example})" if example else ""))
         failed += bool(report.faults)

@@ -1,0 +1,107 @@
+import pytest
+from question_bank.grading import Rules
+
+from question_bank.generation import draw
+from tests.question_bank.authoring import bank_of, outcome, variant_of
+
+CHANGE = """
+[parts.answer]
+kind = "change"
+rule = "log-log-change"
+given = { slope = -0.4984531, percent = 10 }
+other_unit = "deaths"
+decimals = 1
+"""
+INTERVAL = """
+[parts.answer]
+kind = "interval"
+rule = "log-linear-change"
+given = { slope = 'end', step = 1, base = 'e' }
+ends = [0.06052391, 0.08907932]
+mistaken_ends.symmetric-interval = ['5.5', '10.1']
+decimals = 2
+"""
+POOL = """
+[parts.answer]
+kind = "{kind}"
+show = 3
+[parts.answer.options]
+one = {{ text = 'True one', right_if = true }}
+two = {{ text = 'True two', right_if = true }}
+sum = {{ text = 'False sum', mistake = "log-of-sum", why = 'Try u = v = 1.' }}
+product = {{ text = 'False product', mistake = "product-of-logs" }}
+other = {{ text = 'False other' }}
+"""
+
+
+@pytest.mark.parametrize(
+    ("response", "expected"),
+    [
+        ("4.6 | percent | lower", "correct"),
+        ("4.6% | percent | lower", "correct"),
+        ("4,64 | percent | lower", "correct"),
+        ("-4.6 | percent | higher", "correct"),
+        ("100(1 - 1.1^-0.4984531) | percent | lower", "correct"),
+        ("-4.6 | percent | lower", "wrong-sign"),
+        ("4.6 | percent | higher", "wrong-sign"),
+        ("4.6 | points | lower", "points-for-percent"),
+        ("4.6 | deaths | lower", "wrong-unit"),
+        ("5.0 | percent | lower", "approximation-for-exact"),
+        ("5.0 | deaths | lower", "incorrect"),
+        ("95.4 | percent | higher", "ratio-for-change"),
+        ("4.8 | percent | lower", "compounded-one-percent"),
+        ("4.6% lower | percent | lower", "invalid"),
+        ("4.6 |  | lower", "invalid"),
+        ("undefined | percent | lower", "invalid"),
+        ("4.6", "invalid"),
+    ],
+)
+def test_change(tmp_path, response, expected):
+    assert outcome(variant_of(tmp_path, CHANGE).parts["answer"].mark(response)) == expected
+
+
+def test_a_change_shows_no_unit_until_it_is_answered(tmp_path):
+    part = variant_of(tmp_path, CHANGE).parts["answer"]
+    assert (part.unit, part.shown_answer()) == ("", "4.6% lower")
+
+
+def test_a_change_follows_the_courses_decimal_mark(tmp_path):
+    part = variant_of(tmp_path, CHANGE).parts["answer"]
+    assert outcome(part.mark("4,640 | percent | lower", Rules(decimal_mark=","))) == "correct"
+
+
+@pytest.mark.parametrize(
+    ("response", "expected", "score"),
+    [
+        ("6.24 | 9.32", "correct", 1),
+        ("9.32% | 6.24%", "correct", 1),
+        ("6.05 | 8.91", "approximation-for-exact", 0.5),
+        ("106.24 | 109.32", "ratio-for-change", 0),
+        ("5.5 | 10.1", "symmetric-interval", 0),
+        ("6.24 | 77", "partial", 0.5),
+        ("6.24 | ", "invalid", None),
+        ("6.24 | 9.3.2", "invalid", None),
+    ],
+)
+def test_interval(tmp_path, response, expected, score):
+    result = variant_of(tmp_path, INTERVAL).parts["answer"].mark(response)
+    assert (outcome(result), result.score) == (expected, score)
+
+
+def test_one_choice_draws_one_right_option_and_every_target(tmp_path):
+    bank = bank_of(tmp_path, POOL.format(kind="choice"), top="targets = ['log-of-sum']")
+    parts = [draw(bank, "trial", seed).parts["answer"] for seed in range(40)]
+    assert {part.answer() for part in parts} == {"a", "b", "c"}
+    assert {part.shown_answer() for part in parts} == {"True one", "True two"}
+    for part in parts:
+        result = part.mark(part.wrong_answers()["log-of-sum"])
+        assert result.diagnosis == "log-of-sum" and "Try u = v = 1." in part.feedback(result)
+        assert [outcome(part.mark(response)) for response in ("", "z", "a, b")] == ["invalid"] * 3
+
+
+def test_several_choices_are_all_or_nothing(tmp_path):
+    bank = bank_of(tmp_path, POOL.format(kind="choices"))
+    parts = (draw(bank, "trial", seed).parts["answer"] for seed in range(40))
+    part = next(part for part in parts if "," in part.answer())
+    first, second = part.answer().split(", ")
+    assert [part.mark(response).score for response in (f"{second},{first}", first, "a, b, c")] == [1, 0, 0]
