@@ -19,8 +19,10 @@ class SiteError(ClickException):
 @dataclass(frozen=True)
 class Settings:
     data: Path = field(default_factory=lambda: user_data_path("logtutor", appauthor=False))
-    database_url: str = ""  # empty: SQLite, in the data folder
+    database_url: str = field(default="", repr=False)  # empty: SQLite, in the data folder
     base_url: str = ""  # empty: the address that `serve` last listened on
+    smtp_url: str = field(default="", repr=False)  # empty: no mail is sent
+    mail_from: str = ""
 
     def __post_init__(self) -> None:
         address = urlsplit(self.base_url)

@@ -22,13 +22,17 @@ class Purpose(StrEnum):
 
 
 def issue(session: Session, purpose: Purpose, user: User | None = None) -> str:
-    """The whole address. It never comes from a request's Host header, which the sender chooses."""
     token = secrets.token_urlsafe(32)
     session.add(
         OneTimeLink(token_hash=digest(token), purpose=purpose, user=user, expires_at=now() + LIFETIME)
     )
+    return site_url(session, purpose, token=token)
+
+
+def site_url(session: Session, endpoint: str, **values: object) -> str:
+    """A whole address. It never comes from a request's Host header, which the sender chooses."""
     base: str = current_app.config["SETTINGS"].base_url or session.scalars(sa.select(Site.address)).one()
-    return base + current_app.url_map.bind("").build(purpose, {"token": token})
+    return base + current_app.url_map.bind("").build(endpoint, values)
 
 
 def find(session: Session, purpose: Purpose, token: str) -> OneTimeLink | None:

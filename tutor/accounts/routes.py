@@ -4,18 +4,18 @@ from typing import Any, NoReturn
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy.exc import IntegrityError
 
 from tutor.accounts import links
 from tutor.accounts.forms import ChangePasswordForm, ResetPasswordForm, SignInForm, SignUpForm
 from tutor.accounts.links import Purpose
-from tutor.accounts.passwords import WINDOW, TooManyTries, check_password, set_password
-from tutor.accounts.users import adopt_guest, find_user, has_admin
+from tutor.accounts.passwords import WINDOW, TooManyTries, check_password
+from tutor.accounts.signing_in import register, replace_password, switch_to
+from tutor.accounts.users import find_user, has_admin
 from tutor.db import db
 from tutor.models import User
 from tutor.web.access import allow, anyone, members
 from tutor.web.security import local_path
-from tutor.web.sessions import begin_session, current_user, end_every_session, end_session, visitor
+from tutor.web.sessions import current_user, end_session, visitor
 
 blueprint = Blueprint("accounts", __name__, template_folder="templates")
 
@@ -26,7 +26,7 @@ def sign_up() -> ResponseReturnValue:
     if members(visitor()):
         return _go_on()
     form = SignUpForm()
-    if form.validate_on_submit() and _register(form):
+    if form.validate_on_submit() and register(form):
         db.session.commit()
         flash("Your account is ready, and all your work is kept in it.", "good")
         return _go_on()
@@ -43,7 +43,7 @@ def sign_in() -> ResponseReturnValue:
         user = find_user(db.session, form.username.data)
         wrong = "That password does not go with that username or email."
         if _password_fits(user, form.username.data, form.password, wrong) and user:
-            _switch_to(user)
+            switch_to(user)
             db.session.commit()
             return _go_on()
     return _form_page("sign_in", form)
@@ -64,7 +64,7 @@ def account() -> ResponseReturnValue:
     user, form = current_user(), ChangePasswordForm()
     wrong = "That is not your current password."
     if form.validate_on_submit() and _password_fits(user, str(user.username), form.current, wrong):
-        _replace_password(user, form.password.data)
+        replace_password(user, form.password.data)
         db.session.commit()
         return redirect(url_for(".account"), 303)
     return _form_page("account", form)
@@ -81,7 +81,7 @@ def reset_password(token: str) -> ResponseReturnValue:
         return _form_page("reset_password", form, owner=user)
     if not links.use(db.session, link):
         _refuse_link()
-    _replace_password(user, form.password.data)
+    replace_password(user, form.password.data)
     db.session.commit()
     return _go_on()
 
@@ -94,7 +94,7 @@ def first_admin(token: str) -> ResponseReturnValue:
         _refuse_link()
     form = SignUpForm()
     # Someone who signed up before following the link keeps that account.
-    if not form.is_submitted() or not (members(visitor()) or (form.validate() and _register(form))):
+    if not form.is_submitted() or not (members(visitor()) or (form.validate() and register(form))):
         return _form_page("first_admin", form)
     if not links.use(db.session, link):
         _refuse_link()
@@ -102,22 +102,6 @@ def first_admin(token: str) -> ResponseReturnValue:
     db.session.commit()
     flash("You are now this site's administrator.", "good")
     return _go_on()
-
-
-def _register(form: SignUpForm) -> bool:
-    """Makes an account and signs in to it. A guest's own row becomes the account, so their work stays."""
-    user = visitor() or User()
-    set_password(db.session, user, form.password.data)
-    user.username, user.email = form.username.data, form.email.data or None
-    db.session.add(user)
-    try:
-        db.session.flush()
-    except IntegrityError:
-        db.session.rollback()
-        form.username.errors.append("Someone has just taken this username or email. Choose another.")
-        return False
-    begin_session(user)
-    return True
 
 
 def _password_fits(user: User | None, name: str, field: Any, wrong: str) -> bool:
@@ -130,20 +114,6 @@ def _password_fits(user: User | None, name: str, field: Any, wrong: str) -> bool
         minutes = WINDOW.seconds // 60
         abort(429, f"Too many wrong passwords were tried for this account. Try again in {minutes} minutes.")
     return False
-
-
-def _switch_to(user: User) -> None:
-    if (guest := visitor()) and guest.is_guest:
-        adopt_guest(db.session, guest, user)
-    begin_session(user)
-
-
-def _replace_password(user: User, password: str) -> None:
-    set_password(db.session, user, password)
-    links.cancel(db.session, Purpose.RESET_PASSWORD, user.id)
-    end_every_session(user)
-    _switch_to(user)
-    flash("Your password is changed, and every other device is signed out.", "good")
 
 
 def _form_page(name: str, form: Any, **context: object) -> ResponseReturnValue:
