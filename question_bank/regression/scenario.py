@@ -101,7 +101,7 @@ class Scenario(Declaration):
         return self.features | {feature for feature, holds in implied.items() if holds}
 
     def sample(self, rng: random.Random) -> Sample:
-        """Raises Redraw if these random values break the scenario's promises, and AuthorError if any would."""
+        """Raises Redraw if these random values break a promise, and AuthorError if the file is wrong."""
         scope = Scope()
         draw_params(self.params, scope, rng)
         seed = rng.getrandbits(64)
