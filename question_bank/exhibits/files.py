@@ -1,0 +1,60 @@
+"""What an exhibit's own URL serves: a picture of one panel, or the data to download."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from question_bank.exhibits.frozen import Download, Frozen, blocks_of
+
+_LONGEST_STATA_LABEL = 80
+_NO_DATE = datetime(2000, 1, 1, tzinfo=UTC)  # a Stata file must carry a date, and this library has no clock
+
+
+@dataclass(frozen=True)
+class File:
+    content: bytes
+    mimetype: str
+    filename: str | None = None
+
+
+def to_file(data: Frozen, options: Mapping[str, str]) -> File:
+    for block in blocks_of(data):
+        if block["type"] == "plots":
+            from question_bank.exhibits.plots.drawing import THEMES, draw
+
+            panels = {str(index): panel for index, panel in enumerate(block["panels"])}
+            picture = draw(panels[options.get("panel", "0")], THEMES[options.get("theme", "light")])
+            return File(picture, "image/svg+xml")
+        if block["type"] == "download":
+            match options.get("format", "csv"):
+                case "csv":
+                    return File(to_csv(block).encode(), "text/csv", f"{block['name']}.csv")
+                case "dta":
+                    return File(_to_stata(block), "application/x-stata-dta", f"{block['name']}.dta")
+    raise LookupError("this exhibit has no such file")
+
+
+def to_csv(download: Download) -> str:
+    """Names are identifiers and values are numbers, so nothing needs quoting."""
+    columns = download["columns"]
+    rows = zip(*(column["values"] for column in columns), strict=True)
+    lines = [
+        [column["name"] for column in columns],
+        *([repr(v).removesuffix(".0") for v in row] for row in rows),
+    ]
+    return "".join(",".join(line) + "\n" for line in lines)
+
+
+def _to_stata(download: Download) -> bytes:
+    import pandas as pd
+
+    file = io.BytesIO()
+    pd.DataFrame({column["name"]: column["values"] for column in download["columns"]}, dtype=float).to_stata(
+        file,
+        write_index=False,
+        version=118,
+        time_stamp=_NO_DATE,
+        variable_labels={c["name"]: c["label"][:_LONGEST_STATA_LABEL] for c in download["columns"]},
+    )
+    return file.getvalue()

@@ -1,0 +1,110 @@
+"""A frozen exhibit as HTML and as plain text."""
+
+from html import escape
+
+from math_core import LatexToMathML
+
+from question_bank.exhibits.files import to_csv
+from question_bank.exhibits.frozen import Block, Download, Frozen, Table, blocks_of
+from question_bank.exhibits.plots.description import describe, headline
+from question_bank.exhibits.plots.panel import Panel, pixels
+
+_MATHML = LatexToMathML()
+
+
+def to_html(data: Frozen, url: str) -> str:
+    return f'<div class="exhibit">{"".join(_html(block, url) for block in blocks_of(data))}</div>'
+
+
+def to_text(data: Frozen) -> str:
+    return "\n\n".join(_text(block) for block in blocks_of(data))
+
+
+def _html(block: Block, url: str) -> str:
+    match block["type"]:
+        case "console":
+            listing = f'<pre class="exhibit-console" {_scrolls(block["title"])}>{escape(block["text"])}</pre>'
+            return listing + _note(block["note"])
+        case "table":
+            return _table_html(block) + _note(block["note"])
+        case "equation":
+            maths = "".join(
+                _MATHML.convert_with_local_state(piece, displaystyle=False) for piece in block["latex"]
+            )
+            return f'<p class="exhibit-equation">{maths}</p>'
+        case "plots":
+            panels = "".join(_panel_html(panel, index, url) for index, panel in enumerate(block["panels"]))
+            return f'<div class="exhibit-plots">{panels}</div>'
+        case "download":
+            return _download_html(block, url)
+
+
+def _scrolls(title: str) -> str:
+    """What may scroll sideways on a phone must be within reach of the keyboard."""
+    return f'tabindex="0" role="group" aria-label="{escape(title)}"'
+
+
+def _note(note: str) -> str:
+    return f'<p class="exhibit-note small text-body-secondary">{escape(note)}</p>' if note else ""
+
+
+def _link(url: str, query: str) -> str:
+    return escape(f"{url}{'&' if '?' in url else '?'}{query}")
+
+
+def _table_html(table: Table) -> str:
+    header = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in table["header"])
+    rows = "".join(
+        f'<tr><th scope="row">{escape(heading)}</th>{"".join(f"<td>{escape(cell)}</td>" for cell in cells)}</tr>'
+        for heading, *cells in table["rows"]
+    )
+    return (
+        f'<div class="table-responsive" {_scrolls(table["title"])}>'
+        f'<table class="exhibit-table table table-sm caption-top"><caption>{escape(table["title"])}</caption>'
+        f"<thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table></div>"
+    )
+
+
+def _panel_html(panel: Panel, index: int, url: str) -> str:
+    caption = f"<figcaption>{escape(panel['title'])}</figcaption>" if panel["title"] else ""
+    width, height = pixels(panel)
+    words = "".join(f"<p>{escape(sentence)}</p>" for sentence in describe(panel))
+    return (
+        f'<figure class="exhibit-plot">{caption}<picture>'
+        f'<source media="screen and (prefers-color-scheme: dark)" srcset="{_link(url, f"panel={index}&theme=dark")}">'
+        f'<img src="{_link(url, f"panel={index}")}" width="{width}" height="{height}" alt="{escape(headline(panel))}">'
+        f'</picture><details class="small"><summary>This plot in words</summary>{words}</details></figure>'
+    )
+
+
+def _download_html(download: Download, url: str) -> str:
+    links = "".join(
+        f'<a class="btn btn-primary" href="{_link(url, f"format={ending}")}" download>'
+        f"Download {escape(download['name'])}.{ending} ({kind})</a>"
+        for ending, kind in (("csv", "CSV"), ("dta", "Stata"))
+    )
+    return f'<p class="d-flex flex-wrap gap-2 d-print-none">{links}</p>'
+
+
+def _text(block: Block) -> str:
+    match block["type"]:
+        case "console":
+            return f"{block['text']}\n{block['note']}".rstrip()
+        case "table":
+            return f"{block['title']}\n{_table_text(block)}\n{block['note']}".rstrip()
+        case "equation":
+            return block["text"]
+        case "plots":
+            return "\n\n".join("\n".join([headline(panel), *describe(panel)]) for panel in block["panels"])
+        case "download":
+            # Plain text has no links, so it carries the data themselves.
+            return f"{block['name']}.csv:\n{to_csv(block).rstrip()}"
+
+
+def _table_text(table: Table) -> str:
+    rows = [[cell.replace("\n", " ") for cell in row] for row in (table["header"], *table["rows"])]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([heading.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
+        for heading, *cells in rows
+    )

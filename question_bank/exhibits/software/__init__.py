@@ -1,0 +1,1 @@
+"""Regression output as each program prints it."""
