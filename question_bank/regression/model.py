@@ -24,10 +24,13 @@ Rows = NDArray[np.bool_]
 class SampleFit(Fit):
     """A fit that knows its sample, so that it can predict from raw values and answer to names."""
 
-    def __init__(self, outcome: Series, predictors: Sequence[Series], sample: Sample, rows: Rows) -> None:
+    def __init__(
+        self, outcome: Series, predictors: Sequence[Series], sample: Sample, rows: Rows, keep: Node | None
+    ) -> None:
         super().__init__(outcome, predictors)
         self.sample = sample
         self.rows = np.flatnonzero(rows)
+        self.keep = keep
 
     def predict_at(self, values: Mapping[str, Array | float]) -> Prediction:
         """Predict from raw values, by role. A group left out is 0, and any other role is at its `middle`."""
@@ -69,7 +72,8 @@ class Model(Declaration):
                     raise AuthorError(f"write a formula in the scenario's roles: {', '.join(real_names)}")
             return formula, evaluate_columns(formula, columns)
 
-        rows = np.ones(sample.n, bool) if self.keep is None else over_columns("keep", self.keep)[1] == 1
+        keep, kept = (None, np.ones(sample.n)) if self.keep is None else over_columns("keep", self.keep)
+        rows = kept == 1
 
         def series(key: str, place: str, written: Node) -> Series:
             formula, values = over_columns(place, written)
@@ -78,6 +82,6 @@ class Model(Declaration):
         outcome = series("the outcome", "outcome", self.outcome)
         predictors = [series(key, f"terms.{key}", formula) for key, formula in self.terms.items()]
         try:
-            return SampleFit(outcome, predictors, sample, rows)
+            return SampleFit(outcome, predictors, sample, rows, keep)
         except CannotFit as error:
             raise Redraw(str(error)) from error
