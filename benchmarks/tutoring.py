@@ -17,11 +17,10 @@ from statistics import fmean
 import click
 
 from benchmarks.simulated_students import Population, Student
-from question_bank.bank import builtin
-from tutor.mastery.from_bank import syllabus_of
+from tutor.mastery.from_bank import builtin_syllabus
 from tutor.mastery.learner import Learner, observe
 from tutor.mastery.model import DAY_ONE
-from tutor.mastery.placement import next_probe, vouched_for
+from tutor.mastery.placement import next_probe
 from tutor.mastery.policy import Policy, Why
 from tutor.mastery.syllabus import Question, Syllabus
 
@@ -46,7 +45,7 @@ def tutor(student: Student, rng: Random) -> Learner:
     asked: list[str] = []
     while probe := next_probe(syllabus, learner, asked):
         asked.append(probe.question.skill)
-        evidence = replace(student.answer(probe.question), vouches_for=vouched_for(syllabus, asked[-1]))
+        evidence = replace(student.answer(probe.question), vouches_for=probe.vouches_for)
         learner = observe(DAY_ONE, learner, evidence)
     while student.problems < MOST_PROBLEMS:
         choice = Policy(syllabus, DAY_ONE, learner, student.now, rng).next()
@@ -105,7 +104,7 @@ def compare(syllabus: Syllabus, population: Population, seeds: Sequence[int]) ->
 @click.option("--students", default=100, type=click.IntRange(1), show_default=True)
 @click.option("--seed", default=0, show_default=True)
 def main(students: int, seed: int) -> None:
-    syllabus = syllabus_of(builtin())
+    syllabus = builtin_syllabus()
     results = {}
     for name, population in POPULATIONS.items():
         results[name] = compare(syllabus, population, range(seed, seed + students))

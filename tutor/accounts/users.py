@@ -3,10 +3,14 @@
 import unicodedata
 
 import sqlalchemy as sa
+from blinker import Signal
 from sqlalchemy.orm import Session
 
 from tutor.db import lock
 from tutor.models import Problem, User
+
+# Sent with the session, `guest` and `member` once the problems have moved, for features with more to move.
+guest_adopted = Signal()
 
 
 def canonical(name: str | None) -> str:
@@ -28,4 +32,5 @@ def adopt_guest(session: Session, guest: User, member: User) -> None:
     """Gives `member` all that `guest` did, and removes the guest."""
     lock(session, guest)  # a problem begun meanwhile would be deleted with its owner
     session.execute(sa.update(Problem).where(Problem.user_id == guest.id).values(user_id=member.id))
+    guest_adopted.send(session, guest=guest, member=member)
     session.delete(guest)

@@ -1,26 +1,32 @@
 """Read a syllabus off a question bank."""
 
+from functools import cache
 from math import prod
 
-from question_bank.bank import Bank
+from question_bank import question as declared
+from question_bank.bank import Bank, builtin
 from question_bank.parts import AnyDeclaration
 from question_bank.parts.choice import ChoiceDeclaration
 from tutor.mastery.syllabus import Question, Syllabus
 
 
+@cache
+def builtin_syllabus() -> Syllabus:
+    return syllabus_of(builtin())
+
+
 def syllabus_of(bank: Bank) -> Syllabus:
-    questions = tuple(
-        Question(
-            id=question.id,
-            skill=question.skill,
-            difficulty=question.difficulty,
-            guess=prod(_guess(part) for part in question.parts.values()),
-            targets=frozenset(question.targets),
-        )
-        for question in bank.questions.values()
+    return Syllabus(
+        needs={id: skill.needs for id, skill in bank.skills.items()},
+        questions=tuple(question_of(q) for q in bank.questions.values() if q.task != "lab"),
+        misconceptions=frozenset(bank.misconceptions),
+        labs=tuple(question_of(q) for q in bank.questions.values() if q.task == "lab"),
     )
-    needs = {id: skill.needs for id, skill in bank.skills.items()}
-    return Syllabus(needs, questions, frozenset(bank.misconceptions))
+
+
+def question_of(question: declared.Question) -> Question:
+    guess = prod(_guess(part) for part in question.parts.values())
+    return Question(question.id, question.skill, question.difficulty, guess, frozenset(question.targets))
 
 
 def _guess(part: AnyDeclaration) -> float:

@@ -1,6 +1,6 @@
 """All that the tutor remembers of a student, and the one step that moves it on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -39,6 +39,13 @@ class Learner:
 
     def standing(self, skill: str) -> Standing:
         return self.standings.get(skill, _UNTOUCHED)
+
+    def due(self, skills: Iterable[str], by: datetime) -> list[str]:
+        """Those of the skills that are due for review, the longest overdue first."""
+        times = {
+            skill: self.standing(skill).due_at or by for skill in skills if self.standing(skill).is_due(by)
+        }
+        return sorted(times, key=times.__getitem__)
 
 
 _UNTOUCHED = Standing()

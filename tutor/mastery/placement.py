@@ -31,9 +31,7 @@ def next_probe(syllabus: Syllabus, learner: Learner, asked: Collection[str]) -> 
         return expected, -abs(question.difficulty - TYPICAL_DIFFICULTY), -question.guess
 
     fair = [q for q in syllabus.questions if q.skill in unsettled and q.guess <= MOST_GUESSABLE]
-    return Choice(max(fair, key=settles), Why.PLACEMENT) if fair else None
-
-
-def vouched_for(syllabus: Syllabus, skill: str) -> frozenset[str]:
-    """The skills that a right answer in the check lets a student skip."""
-    return syllabus.foundations[skill] | {skill}
+    if not fair:
+        return None
+    probe = max(fair, key=settles)
+    return Choice(probe, Why.PLACEMENT, vouches_for=syllabus.foundations[probe.skill] | {probe.skill})

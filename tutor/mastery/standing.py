@@ -33,10 +33,10 @@ class Level(StrEnum):
 class Standing:
     level: Level = Level.NEW
     progress: float = 0.0  # towards mastery, which is 1
+    best: float = 0.0  # the highest progress that the student's own answers have ever reached
     run: float = 0.0  # recent unaided right answers, each weighed by what it proves
     misses_in_row: int = 0
     ever_missed: bool = False
-    ever_mastered: bool = False
     review_days: float = 0.0
     due_at: datetime | None = None
 
@@ -44,16 +44,19 @@ class Standing:
     def known(self) -> bool:
         return self.level in (Level.PLACED, Level.MASTERED)
 
+    @property
+    def ever_mastered(self) -> bool:
+        return self.best == 1
+
     def is_due(self, now: datetime) -> bool:
         return self.due_at is not None and self.due_at <= now
 
 
 def after_answer(before: Standing, evidence: Evidence, chance: float) -> Standing:
-    """The standing after a first try. `chance` is the model's, on a typical question, with that try counted."""
+    """After a first try. `chance` is the model's on a typical question, with that try counted."""
     if evidence.clean:
-        run = min(
-            LONG_RUN, before.run + RUN_BY_DIFFICULTY[evidence.question.difficulty] * evidence.beyond_luck
-        )
+        proof = RUN_BY_DIFFICULTY[evidence.question.difficulty] * evidence.beyond_luck
+        run = min(LONG_RUN, before.run + proof)
     else:
         run = before.run * max(evidence.credit, RUN_KEPT_AFTER_MISS)
     progress = max(run / LONG_RUN, min(run / SHORT_RUN, chance / MASTERY_CHANCE))
@@ -73,9 +76,10 @@ def after_answer(before: Standing, evidence: Evidence, chance: float) -> Standin
         return replace(after, review_days=before.review_days / REVIEW_GROWTH**2, due_at=evidence.at)
     if evidence.clean and (progress >= 1 or (before.level is Level.PLACED and run >= SHORT_RUN)):
         first = FIRST_REVIEW_DAYS if after.ever_missed else EASY_FIRST_REVIEW_DAYS
-        mastered = replace(after, level=Level.MASTERED, progress=1.0, ever_mastered=True)
+        mastered = replace(after, level=Level.MASTERED, progress=1.0, best=1.0)
         return _review_in(mastered, max(first, before.review_days), evidence.at)
-    after = replace(after, progress=min(progress, MOST_BEFORE_MASTERY))
+    progress = min(progress, MOST_BEFORE_MASTERY)
+    after = replace(after, progress=progress, best=max(before.best, progress))
     if before.level is Level.PLACED and evidence.clean:
         return after
     return replace(after, level=Level.LEARNING, due_at=None)

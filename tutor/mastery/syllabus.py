@@ -21,6 +21,7 @@ class Syllabus:
     needs: Mapping[str, tuple[str, ...]]  # each skill's prerequisites, in teaching order
     questions: tuple[Question, ...]
     misconceptions: frozenset[str] = frozenset()  # the diagnoses worth chasing: a rounding slip is not
+    labs: tuple[Question, ...] = ()  # these need the student's own software
 
     @cached_property
     def by_skill(self) -> Mapping[str, tuple[Question, ...]]:

@@ -14,6 +14,12 @@ from tutor.models.courses import RosterUpload as RosterUpload
 from tutor.models.courses import Section as Section
 from tutor.models.courses import StaffLink as StaffLink
 from tutor.models.mail import Letter as Letter
+from tutor.models.mastery import Milestone as Milestone
+from tutor.models.mastery import ModelFit as ModelFit
+from tutor.models.mastery import StandingChange as StandingChange
+from tutor.models.mastery import StoredLearner as StoredLearner
+from tutor.models.mastery import StudySession as StudySession
+from tutor.models.mastery import TutoredProblem as TutoredProblem
 from tutor.models.site import Site as Site
 from tutor.models.work import Attempt as Attempt
 from tutor.models.work import Grade as Grade

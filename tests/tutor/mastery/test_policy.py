@@ -4,8 +4,8 @@ from random import Random
 import pytest
 
 from tests.tutor.mastery.course import NEEDS, NOW, SYLLABUS, after, answer, day, mastering, policy
-from tutor.mastery.learner import Learner
-from tutor.mastery.placement import next_probe, vouched_for
+from tutor.mastery.learner import Learner, Recent
+from tutor.mastery.placement import next_probe
 from tutor.mastery.policy import Why
 from tutor.mastery.standing import Level
 from tutor.mastery.syllabus import Question, Syllabus
@@ -49,7 +49,9 @@ def test_skills_are_mixed():
 
 
 def test_a_skipped_question_is_not_offered_straight_back():
-    assert policy(Learner(), passed_over="logs-1").next().question.id != "logs-1"
+    skipping = policy(Learner(), skipped=Recent("logs-1", "logs"))
+    assert skipping.next().question.skill == "percent"
+    assert skipping.for_skill("logs").question.id == "logs-2"
 
 
 def test_a_stuck_student_steps_back_and_then_gets_the_easiest_question():
@@ -115,7 +117,7 @@ def take_placement(knows):
     while probe := next_probe(SYLLABUS, learner, asked):
         skill = probe.question.skill
         asked.append(skill)
-        evidence = answer(probe.question.id, float(skill in knows), vouches_for=vouched_for(SYLLABUS, skill))
+        evidence = answer(probe.question.id, float(skill in knows), vouches_for=probe.vouches_for)
         learner = after(evidence, learner=learner)
     return learner, asked
 
@@ -138,5 +140,5 @@ def test_a_placed_skill_is_skipped_but_is_mastered_only_once_confirmed():
 
 
 def test_help_in_the_placement_check_skips_nothing():
-    learner = after(answer("slope-2", hints=1, vouches_for=vouched_for(SYLLABUS, "slope")))
+    learner = after(answer("slope-2", hints=1, vouches_for=frozenset(NEEDS)))
     assert not any(learner.standing(skill).known for skill in NEEDS)

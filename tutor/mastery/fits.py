@@ -1,0 +1,72 @@
+"""The site's own weights: reading them, and fitting new ones as its attempts grow."""
+
+from dataclasses import asdict
+from datetime import datetime
+from threading import Thread
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session, sessionmaker
+
+from tutor.mastery.evidence import Evidence
+from tutor.mastery.from_attempts import read_entries
+from tutor.mastery.model import DAY_ONE, Model
+from tutor.models import ModelFit, Problem, StoredLearner
+
+FIRST_FIT_AT = 300  # problems
+GROWTH_BETWEEN_FITS = 0.25
+MOST_BETWEEN_FITS = 20_000
+MOST_EVIDENCE = 50_000  # from the students who were here last; this bounds a fit's time and memory
+MOST_FROM_ONE_STUDENT = 1_000
+
+
+def latest_fit_id(session: Session) -> int | None:
+    return session.scalar(sa.select(sa.func.max(ModelFit.id)).where(ModelFit.weights.is_not(None)))
+
+
+def load_model(session: Session, fit_id: int | None) -> Model:
+    weights = fit_id and session.scalar(sa.select(ModelFit.weights).where(ModelFit.id == fit_id))
+    return Model(**weights) if weights else DAY_ONE
+
+
+def refit_if_due(sessions: sessionmaker[Session], problem_id: int, now: datetime) -> Thread | None:
+    """Starts a fit in the background if problems' ids have gone far enough since the last one began.
+
+    Call it after committing. A fit that is cut short leaves the old weights in use until the next is due.
+    """
+    if problem_id < FIRST_FIT_AT:
+        return None
+    with sessions() as session:
+        last = sa.select(ModelFit.id, ModelFit.through_problem).order_by(ModelFit.id.desc()).limit(1)
+        last_id, through = session.execute(last).first() or (0, 0)
+        if problem_id < through + min(through * GROWTH_BETWEEN_FITS, MOST_BETWEEN_FITS):
+            return None
+        session.add(ModelFit(id=last_id + 1, through_problem=problem_id, started_at=now))
+        try:
+            session.commit()
+        except sa.exc.IntegrityError:
+            return None  # another worker has taken it on
+    thread = Thread(target=_refit, args=(sessions, last_id + 1), name="mastery-fit", daemon=True)
+    thread.start()
+    return thread
+
+
+def _refit(sessions: sessionmaker[Session], fit_id: int) -> None:
+    from tutor.mastery.fitting import fit  # SciPy is slow to load, and most workers never need it
+
+    with sessions() as session:
+        students = _recent_students(session)
+    weights = asdict(fit(students))
+    with sessions.begin() as session:
+        session.execute(sa.update(ModelFit).where(ModelFit.id == fit_id).values(weights=weights))
+
+
+def _recent_students(session: Session) -> list[list[Evidence]]:
+    active = sa.select(StoredLearner.user_id).where(StoredLearner.last_at.is_not(None))
+    students, room = [], MOST_EVIDENCE
+    for user_id in session.scalars(active.order_by(StoredLearner.last_at.desc()).limit(room)).all():
+        entries = read_entries(session, Problem.user_id == user_id)[:MOST_FROM_ONE_STUDENT]
+        students.append([entry.evidence for entry in entries])
+        room -= len(entries)
+        if room <= 0:
+            break
+    return students
