@@ -15,6 +15,7 @@ from question_bank.language.declaration import Declaration
 from question_bank.language.errors import AuthorError, Redraw
 from question_bank.language.scope import Scope
 from question_bank.regression import Array, Sample, SampleFit
+from question_bank.regression.model import Rows
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ class Materials:
         )
         return variable.label if needless else f"{variable.label} ({variable.measured_in})"
 
-    def groups(self, role: str) -> dict[str, Array]:
+    def groups(self, role: str) -> dict[str, Rows]:
         """Each level's name, with a mask of its rows."""
         values, levels = self.role(role), self.sample.variables[role].levels
         if not levels:

@@ -10,6 +10,7 @@ from question_bank.exhibits.plots.description import describe, headline
 from question_bank.exhibits.plots.panel import Panel, pixels
 
 _MATHML = LatexToMathML()
+_ROW = ' scope="row"'
 
 
 def to_html(data: Frozen, url: str) -> str:
@@ -45,45 +46,58 @@ def _scrolls(title: str) -> str:
 
 
 def _note(note: str) -> str:
-    return f'<p class="exhibit-note small text-body-secondary">{escape(note)}</p>' if note else ""
+    return f'<p class="exhibit-note">{escape(note)}</p>' if note else ""
 
 
 def _link(url: str, query: str) -> str:
     return escape(f"{url}{'&' if '?' in url else '?'}{query}")
 
 
+def _holds_words(table: Table) -> list[bool]:
+    """For each column: words align on the left, and figures on the right."""
+    columns = zip(*table["rows"], strict=True)
+    return [index == 0 or any(cell[:1].isalpha() for cell in cells) for index, cells in enumerate(columns)]
+
+
 def _table_html(table: Table) -> str:
-    header = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in table["header"])
+    classes = [' class="exhibit-words"' * words for words in _holds_words(table)]
+
+    def cells(tag: str, scope: str, row: list[str]) -> list[str]:
+        return [
+            f"<{tag}{scope}{kind}>{escape(cell)}</{tag}>" for cell, kind in zip(row, classes, strict=True)
+        ]
+
+    header = "".join(cells("th", ' scope="col"', table["header"]))
     rows = "".join(
-        f'<tr><th scope="row">{escape(heading)}</th>{"".join(f"<td>{escape(cell)}</td>" for cell in cells)}</tr>'
-        for heading, *cells in table["rows"]
+        f"<tr>{cells('th', _ROW, row)[0]}{''.join(cells('td', '', row)[1:])}</tr>" for row in table["rows"]
     )
     return (
-        f'<div class="table-responsive" {_scrolls(table["title"])}>'
-        f'<table class="exhibit-table table table-sm caption-top"><caption>{escape(table["title"])}</caption>'
+        f'<div class="scrolls" {_scrolls(table["title"])}>'
+        f'<table class="exhibit-table"><caption>{escape(table["title"])}</caption>'
         f"<thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table></div>"
     )
 
 
 def _panel_html(panel: Panel, index: int, url: str) -> str:
     caption = f"<figcaption>{escape(panel['title'])}</figcaption>" if panel["title"] else ""
+    light, dark = _link(url, f"panel={index}"), _link(url, f"panel={index}&theme=dark")
     width, height = pixels(panel)
     words = "".join(f"<p>{escape(sentence)}</p>" for sentence in describe(panel))
     return (
         f'<figure class="exhibit-plot">{caption}<picture>'
-        f'<source media="screen and (prefers-color-scheme: dark)" srcset="{_link(url, f"panel={index}&theme=dark")}">'
-        f'<img src="{_link(url, f"panel={index}")}" width="{width}" height="{height}" alt="{escape(headline(panel))}">'
-        f'</picture><details class="small"><summary>This plot in words</summary>{words}</details></figure>'
+        f'<source media="screen and (prefers-color-scheme: dark)" srcset="{dark}">'
+        f'<img src="{light}" width="{width}" height="{height}" alt="{escape(headline(panel))}">'
+        f"</picture><details><summary>This plot in words</summary>{words}</details></figure>"
     )
 
 
 def _download_html(download: Download, url: str) -> str:
     links = "".join(
-        f'<a class="btn btn-primary" href="{_link(url, f"format={ending}")}" download>'
+        f'<a class="button" href="{_link(url, f"format={ending}")}" download>'
         f"Download {escape(download['name'])}.{ending} ({kind})</a>"
         for ending, kind in (("csv", "CSV"), ("dta", "Stata"))
     )
-    return f'<p class="d-flex flex-wrap gap-2 d-print-none">{links}</p>'
+    return f'<p class="actions">{links}</p>'
 
 
 def _text(block: Block) -> str:
@@ -104,7 +118,8 @@ def _text(block: Block) -> str:
 def _table_text(table: Table) -> str:
     rows = [[cell.replace("\n", " ") for cell in row] for row in (table["header"], *table["rows"])]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    aligns = [str.ljust if words else str.rjust for words in _holds_words(table)]
     return "\n".join(
-        "  ".join([heading.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
-        for heading, *cells in rows
+        "  ".join(align(cell, width) for align, cell, width in zip(aligns, row, widths, strict=True)).rstrip()
+        for row in rows
     )

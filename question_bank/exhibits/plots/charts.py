@@ -18,6 +18,7 @@ from question_bank.exhibits.plots.panel import (
     points,
 )
 from question_bank.regression import Array, Fit, Prediction, log_base, lowess
+from question_bank.regression.model import Rows
 
 RESIDUAL = "standardized residual"
 _QQ_POINTS = 300
@@ -40,7 +41,7 @@ def histogram(values: Array, label: str, title: str = "", bins: int = 14) -> Pan
     return Panel(title=title, what="Histogram", x=Axis(label=label), y=Axis(label="count"), layers=[bars])
 
 
-def clouds(x: Array, y: Array, groups: Mapping[str, Array] | None) -> list[Layer]:
+def clouds(x: Array, y: Array, groups: Mapping[str, Rows] | None) -> list[Layer]:
     """All the points, or one layer for each group, given as a name and a mask."""
     if not groups:
         return [points(x, y)]
@@ -73,8 +74,10 @@ def scatter(
     return Panel(
         title=title,
         what="Scatterplot" if layers[0]["mark"] == "points" else "Plot",
-        x=log_axis(f"{x_label}, log scale", across, log_x) if log_x else Axis(label=x_label),
-        y=log_axis(f"{y_label}, log scale", heights(layers), log_y) if log_y else Axis(label=y_label),
+        x=log_axis(f"{x_label}, log\N{NO-BREAK SPACE}scale", across, log_x) if log_x else Axis(label=x_label),
+        y=log_axis(f"{y_label}, log\N{NO-BREAK SPACE}scale", heights(layers), log_y)
+        if log_y
+        else Axis(label=y_label),
         layers=layers,
     )
 
@@ -84,8 +87,10 @@ def residual_plot(fit: Fit, title: str = "", *, smooth: bool = True) -> Panel:
     layers = [points(fit.fitted, residuals), Layer(mark="level", x=[], y=[0.0])]
     if smooth and has_shape(fit.fitted):
         curve = lowess(fit.fitted, residuals)
-        name = "LOWESS with 95% band"
-        layers += [band(curve.x, curve.lower, curve.upper, name, 1), line(curve.x, curve.y, name, 1)]
+        layers += [
+            line(curve.x, curve.y, "LOWESS", 1),
+            band(curve.x, curve.lower, curve.upper, "95% band", 1),
+        ]
     return scatter(layers, "fitted value", RESIDUAL, title)
 
 
@@ -122,7 +127,7 @@ def steps_across(x: Array) -> Array:
 
 
 def back_transform(fit: Fit, y: Array) -> Undo | None:
-    """From the model's scale back to y, where the outcome is y or its log, perhaps shifted or reflected first."""
+    """From the model's scale back to y, if the outcome is y or its log, perhaps shifted or reflected."""
     base = log_base(fit.outcome)
     rate = 1.0 if base in ("e", None) else math.log(float(base or 0))
 
@@ -150,7 +155,7 @@ def curve(
         else (predicted.lower, predicted.upper)
     )
     fitted, *edges = (np.broadcast_to(undo(y) if undo else y, x.shape) for y in (predicted.fitted, *ends))
-    if kind == "none":
-        return [line(x, fitted, group or "fitted curve", series)]
-    name = group or f"fit with 95% {kind} band"
-    return [band(x, np.minimum(*edges), np.maximum(*edges), name, series), line(x, fitted, name, series)]
+    layers = [line(x, fitted, group or "fitted", series)]
+    if kind != "none":
+        layers.append(band(x, np.minimum(*edges), np.maximum(*edges), f"95% {kind} band", series))
+    return layers

@@ -107,7 +107,8 @@ def _describe_curve(panel: Panel, layer: Layer, x: Reader, y: Reader) -> str:
         + " to ".join(read(float(np.interp(place, across, edge)), panel["y"], y) for edge in edges)
         for place in np.linspace(across[0], across[-1], _PLACES).tolist()
     ]
-    subject = layer["mark"].capitalize() + (f" “{layer['name']}”" if layer.get("name") else "")
+    name = layer.get("name", "")
+    subject = f"Its {name}" if layer["mark"] == "band" else f"The line “{name}”" if name else "The line"
     return f"{subject}, at even steps from left to right: {'; '.join(readings)}."
 
 

@@ -1,4 +1,4 @@
-"""A panel as an SVG picture. Only this file imports matplotlib, and nothing imports it until a plot is fetched."""
+"""A panel as an SVG picture. Only this file imports matplotlib, and it loads when a plot is fetched."""
 
 import io
 import re
@@ -6,11 +6,13 @@ import textwrap
 import threading
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 from question_bank.exhibits.plots.panel import Axis, Layer, Panel, is_number_line, pixels, tick_label
@@ -31,8 +33,8 @@ class Theme:
 
 
 THEMES = {
-    "light": Theme("#ffffff", "#212529", "#dee2e6", ("#0072b2", "#c44e00", "#007f5c", "#a8508a", "#555555")),
-    "dark": Theme("#212529", "#dee2e6", "#41474d", ("#56b4e9", "#e69f00", "#3fc9a2", "#e0a0c4", "#cccccc")),
+    "light": Theme("#ffffff", "#1b2628", "#e2e4e3", ("#0072b2", "#c44e00", "#007f5c", "#a8508a", "#555555")),
+    "dark": Theme("#182123", "#e8edeb", "#344244", ("#56b4e9", "#e69f00", "#3fc9a2", "#e0a0c4", "#cccccc")),
 }
 
 
@@ -74,14 +76,22 @@ def _draw_layer(axes: Axes, layer: Layer, theme: Theme) -> None:
                 y,
                 _MARKERS[series % len(_MARKERS)],
                 color=colour,
-                markersize=6 if few else 3.8 if len(x) < 500 else 2.6,
+                markersize=(6 if few else 3.8 if len(x) < 500 else 2.6) * (1.25 if series == 1 else 1),
                 markeredgewidth=0,
                 alpha=1 if few else 0.55,
                 label=name,
                 clip_on=False,
             )
             for label, across, up in zip(layer.get("labels", ()), x, y, strict=False):
-                axes.annotate(label, (across, up), xytext=(5, 5), textcoords="offset points", weight="bold")
+                axes.annotate(
+                    label,
+                    (across, up),
+                    xytext=(0, 7),
+                    textcoords="offset points",
+                    ha="center",
+                    weight="bold",
+                    path_effects=[withStroke(linewidth=3, foreground=theme.paper)],
+                )
         case "line":
             axes.plot(x, y, color=colour, linestyle=dashes, linewidth=2.2, label=name, zorder=3)
         case "band":
@@ -112,8 +122,8 @@ def _draw_axes(axes: Axes, panel: Panel) -> None:
     if ticks := panel["y"].get("ticks"):
         axes.set_ylim(ticks[0], ticks[-1])
     widest = max(len(tick_label(float(f"{end:.2g}"))) for end in axes.get_xlim())
-    _draw_ticks(axes.xaxis, panel["x"], most=6 if widest < 6 else 4)
-    _draw_ticks(axes.yaxis, panel["y"], most=6, whole=panel["layers"][0]["mark"] == "bars")
+    _draw_ticks(axes.xaxis, panel["x"], most=7 if widest < 4 else 6 if widest < 6 else 4)
+    _draw_ticks(axes.yaxis, panel["y"], most=7, whole=panel["layers"][0]["mark"] == "bars")
     if sum(len(tick_label(tick)) + 1 for tick in panel["x"].get("ticks", ())) > 30:
         axes.tick_params(axis="x", labelrotation=45, labelrotation_mode="xtick")
     if is_number_line(panel):
@@ -137,7 +147,7 @@ def _draw_ticks(drawn: DrawnAxis, axis: Axis, most: int, whole: bool = False) ->
 
 def _draw_legend(figure: Figure, axes: Axes) -> None:
     """Layers that share a name, such as a group's points and its curve, share an entry."""
-    entries: dict[str, tuple[object, ...]] = {}
+    entries: dict[str, Any] = {}  # tuples of artists, which matplotlib takes but does not declare
     for handle, name in zip(*axes.get_legend_handles_labels(), strict=True):
         if name:
             entries[name] = (*entries.get(name, ()), handle)
@@ -146,7 +156,7 @@ def _draw_legend(figure: Figure, axes: Axes) -> None:
             list(entries.values()),
             [textwrap.fill(_capitalised(name), 36, max_lines=2, placeholder="…") for name in entries],
             loc="outside upper center",
-            ncols=2 if max(map(len, entries)) <= 18 else 1,
+            ncols=2 if max(map(len, entries)) <= 19 else 1,
             frameon=False,
             fontsize=10.5,
             borderpad=0,
@@ -157,7 +167,7 @@ def _draw_legend(figure: Figure, axes: Axes) -> None:
 
 def _capitalised(label: str) -> str:
     """Only a phrase: `x`, `pH` and `log(wage)` keep their case."""
-    return label[0].upper() + label[1:] if re.match(r"[a-z]{3,}( |$)", label) else label
+    return label[0].upper() + label[1:] if re.match(r"[a-z]{3,}([ ,-]|$)", label) else label
 
 
 def _without_styles(svg: str) -> str:

@@ -20,8 +20,11 @@ class Axis(TypedDict):
 
 
 class Layer(TypedDict):
-    """`bars` has one more x than y: its edges. `band` runs from `y` up to `top`. `level` and `upright` are
-    reference lines through their one y or x. `quantiles` are points in rising order, to be read as a curve."""
+    """One thing drawn.
+
+    `bars` has one more x than y: its edges. `band` runs from `y` up to `top`. `level` and `upright` are
+    reference lines through their one y or x. `quantiles` are points in rising order, to be read as a curve.
+    """
 
     mark: Literal["points", "quantiles", "line", "band", "bars", "level", "upright", "guide"]
     x: list[float]

@@ -64,7 +64,7 @@ PANDAS = replace(PYTHON, column=lambda column: f"d[{column!r}]")
 
 
 def spell(formula: Node, language: Language, renamed: Mapping[str, str] | None = None) -> str:
-    """Our own printer does the brackets. Each call that differs reaches it as a finished piece, like a name."""
+    """Our own printer does the brackets. A call that differs reaches it ready-made, as if it were a name."""
     columns: list[str] = []
 
     def translate(node: Node) -> Node:

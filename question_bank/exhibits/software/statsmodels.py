@@ -8,7 +8,6 @@ import numpy as np
 from question_bank.exhibits.frozen import Console
 from question_bank.exhibits.software import commands
 from question_bank.exhibits.software.printout import BLANK, MODEL_FIGURES, Printout, places_for
-from question_bank.regression import Fit
 
 _HEADINGS = {"coef": "coef", "se": "std err", "t": "t", "p": "P>|t|", "lower": "[0.025", "upper": "0.975]"}
 _NARROWEST_STUB = 10
@@ -110,7 +109,8 @@ def _bottom(out: Printout) -> list[str]:
     omnibus = _omnibus(skew, kurtosis, fit.n)
     jarque_bera = fit.n / 6 * (skew**2 + (kurtosis - 3) ** 2 / 4)
     durbin_watson = float(np.sum(np.diff(fit.residuals) ** 2)) / fit.residual_ss
-    largest, smallest = _extreme_singular_values(fit)
+    singular_values = np.linalg.svd(fit.design, compute_uv=False)
+    smallest, condition = singular_values[-1], singular_values[0] / singular_values[-1]
     # Both tests are chi-square on 2 degrees of freedom, whose upper tail is exp(-x/2).
     left = {
         "Omnibus:": omnibus,
@@ -124,7 +124,7 @@ def _bottom(out: Printout) -> list[str]:
             ("Durbin-Watson:", f"{durbin_watson:.3f}"),
             ("Jarque-Bera (JB):", f"{jarque_bera:.3f}"),
             ("Prob(JB):", f"{math.exp(-jarque_bera / 2):#.3g}"),
-            ("Cond. No.", f"{largest / smallest:#.3g}"),
+            ("Cond. No.", f"{condition:#.3g}"),
         ],
     )
     notes = [
@@ -137,22 +137,17 @@ def _bottom(out: Printout) -> list[str]:
             f"[2] The smallest eigenvalue is {smallest**2:6.3g}. This might indicate that there are",
             "strong multicollinearity problems or that the design matrix is singular.",
         ]
-    elif largest / smallest > 1000:
+    elif condition > 1000:
         notes += [
-            f"[2] The condition number is large, {largest / smallest:6.3g}. This might indicate that there are",
+            f"[2] The condition number is large, {condition:6.3g}. This might indicate that there are",
             "strong multicollinearity or other numerical problems.",
         ]
     rule = "=" * len(rows[0])
     return [rule, *rows, rule, "", "Notes:", *notes]
 
 
-def _extreme_singular_values(fit: Fit) -> tuple[float, float]:
-    values = np.linalg.svd(fit.design, compute_uv=False)
-    return float(values[0]), float(values[-1])
-
-
 def _omnibus(skew: float, kurtosis: float, n: int) -> float:
-    """D'Agostino and Pearson's K². SciPy's `normaltest` gives the same, in as long as a whole variant may take."""
+    """D'Agostino and Pearson's K². SciPy's `normaltest` gives the same, but takes longer than the fit."""
     if n < 8:
         return math.nan
     y = skew * math.sqrt((n + 1) * (n + 3) / (6 * (n - 2)))
