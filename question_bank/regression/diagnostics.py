@@ -1,7 +1,8 @@
 """What a plot shows, measured.
 
 Every verdict has an opposite, with a gap between the two in which neither holds. A question about a plot
-keeps only draws outside the gap, so that no student is marked on a borderline picture.
+keeps only draws outside the gap, so that no student is marked on a borderline picture. Each threshold was
+set by plotting the draws that only just pass it.
 """
 
 import math
@@ -25,7 +26,7 @@ class Distribution:
 
     @cached_property
     def _sorted_scores(self) -> Array:
-        return np.sort(self.values - self.values.mean()) / (self.values.std() or 1.0)
+        return np.sort((self.values - self.values.mean()) / (self.values.std() or 1.0))
 
     @cached_property
     def skewness(self) -> float:
@@ -46,11 +47,11 @@ class Distribution:
 
     @property
     def skews_right(self) -> bool:
-        return self._enough and self.skewness > 0.9 and self._lean > 0.25
+        return self._enough and self.skewness > 1 and self._lean > 0.25
 
     @property
     def skews_left(self) -> bool:
-        return self._enough and self.skewness < -0.9 and self._lean < -0.25
+        return self._enough and self.skewness < -1 and self._lean < -0.25
 
     @property
     def looks_skewed(self) -> bool:
@@ -58,7 +59,7 @@ class Distribution:
 
     @property
     def looks_symmetric(self) -> bool:
-        return self._enough and abs(self.skewness) < 0.35 and abs(self._lean) < 0.15 and self.has_no_heap
+        return self._enough and abs(self.skewness) < 0.3 and abs(self._lean) < 0.13 and self.has_no_heap
 
     @cached_property
     def _qq_gap(self) -> float:
@@ -70,7 +71,7 @@ class Distribution:
 
     @property
     def looks_normal(self) -> bool:
-        return self.looks_symmetric and self._qq_gap < 0.12
+        return self.looks_symmetric and self._qq_gap < 0.11
 
     @property
     def looks_non_normal(self) -> bool:
@@ -152,16 +153,16 @@ class ResidualPattern:
 
     @property
     def looks_curved(self) -> bool:
-        least = self._beyond_chance(0.42, 4)
+        least = self._beyond_chance(0.5, 4)
         return self._readable and self.curvature > least and self._bends[1] > 0.8 * least
 
     @property
     def looks_straight(self) -> bool:
-        return self._readable and max(self._bends) < 0.2
+        return self._readable and self.curvature < 0.15 and self._bends[1] < 0.2
 
     @property
     def _plain_ratio(self) -> float:
-        return math.exp(self._beyond_chance(math.log(2.2), 7))
+        return math.exp(self._beyond_chance(math.log(2.6), 7))
 
     @property
     def fans_out(self) -> bool:

@@ -84,11 +84,13 @@ class Fit:
         self.design: Array = np.column_stack([np.ones(self.n), *(series.values for series in predictors)])
         self._scales = np.linalg.norm(self.design, axis=0)
         self._scaled = self.design / self._scales
-        self._results: Any = OLS(self.observed, self._scaled, hasconst=True).fit()
-        if self._results.model.wexog_singular_values[-1] < _COLLINEAR:
-            redundant = predictors[np.abs(np.diag(np.linalg.qr(self._scaled, mode="r")))[1:].argmin()]
-            raise CannotFit(f"{redundant.key} is collinear with the terms before it: remove one of them.")
+        # Each entry is the sine of the angle between a column and all those before it.
+        novelty = np.abs(np.diag(np.linalg.qr(self._scaled, mode="r")))
+        for series, sine in zip(predictors, novelty[1:], strict=True):
+            if sine < _COLLINEAR:
+                raise CannotFit(f"{series.key} is collinear with the terms before it: remove one of them.")
 
+        self._results: Any = OLS(self.observed, self._scaled, hasconst=True).fit()
         self.fitted: Array = self._scaled @ self._results.params
         self.residuals: Array = self.observed - self.fitted
         self.residual_ss = float(self.residuals @ self.residuals)

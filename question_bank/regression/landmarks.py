@@ -11,7 +11,7 @@ import numpy as np
 from question_bank.regression.diagnostics import Array
 
 # The shares of the data between which the low, middle and high values lie.
-_WINDOWS = ((0.06, 0.25), (0.4, 0.6), (0.75, 0.94))
+_WINDOWS = ((0.08, 0.22), (0.43, 0.57), (0.78, 0.92))
 
 
 def round_steps(largest: float) -> Iterator[Decimal]:
@@ -29,7 +29,8 @@ def round_value(low: float, high: float, whole: bool, rng: random.Random) -> Dec
         return _plain(start)
     for step in round_steps(2 * (high - low)):
         first, last = math.ceil(start / step), math.floor(end / step)
-        if last > first or (whole and step == 1):
+        # Always taking the very roundest would give every student the same value.
+        if last > first or (last == first and ((whole and step == 1) or rng.random() < 0.5)):
             break
     return _plain(step * rng.randint(first, last))
 

@@ -19,7 +19,7 @@ from question_bank.regression.column import Column
 from question_bank.regression.diagnostics import Array
 from question_bank.regression.features import LOGGED_ROLES, Base, Feature, Shape
 from question_bank.regression.sample import Sample
-from question_bank.regression.table import MAX_COLUMNS, MIN_ROWS, Data
+from question_bank.regression.table import MAX_COLUMNS, MIN_ROWS, Data, Table
 from question_bank.regression.variable import Phrase, Variable
 
 MAX_SAMPLE = 5_000
@@ -111,7 +111,7 @@ class Scenario(Declaration):
             assert n is not None
             columns = self._make_columns({}, n, scope, generator)
         else:
-            columns = self._from_table(self.data.columns, n, scope, generator)
+            columns = self._from_table(self.data.loaded, n, scope, generator)
         by_role = {role: columns[variable.name] for role, variable in self.variables.items()}
         for role, values in by_role.items():
             if fault := self._fault(role, values):
@@ -127,10 +127,10 @@ class Scenario(Declaration):
         return int(n)
 
     def _from_table(
-        self, table: Mapping[str, Array], n: int | None, scope: Scope, generator: np.random.Generator
+        self, table: Table, n: int | None, scope: Scope, generator: np.random.Generator
     ) -> Mapping[str, Array]:
-        columns = self._make_columns(table, len(next(iter(table.values()))), scope, generator)
-        available = len(next(iter(columns.values())))
+        columns = self._make_columns(table.columns, len(table), scope, generator)
+        available = len(Table(columns))
         if n is None:
             return columns
         if n > available:

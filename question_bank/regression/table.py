@@ -1,6 +1,7 @@
 """Real data: a public-domain data set that comes with statsmodels, or an author's own table."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
 from typing import Annotated, Literal, Self
@@ -22,6 +23,14 @@ Cells = Annotated[
 ]
 
 
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: Mapping[str, Array]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+
 class Data(Declaration):
     dataset: Dataset | None = None
     table: dict[Name, Cells] | None = Field(None, min_length=2, max_length=MAX_COLUMNS, repr=False)
@@ -38,13 +47,13 @@ class Data(Declaration):
         return self
 
     @cached_property
-    def columns(self) -> Mapping[str, Array]:
+    def loaded(self) -> Table:
         if self.table is None:
             return _load(self.dataset)
-        return {name: np.array(cells) for name, cells in self.table.items()}
+        return Table({name: np.array(cells) for name, cells in self.table.items()})
 
 
 @cache
-def _load(dataset: Dataset) -> Mapping[str, Array]:
+def _load(dataset: Dataset) -> Table:
     frame = import_module(f"statsmodels.datasets.{dataset}").load_pandas().data
-    return {name: column.to_numpy(float) for name, column in frame.select_dtypes("number").items()}
+    return Table({name: column.to_numpy(float) for name, column in frame.select_dtypes("number").items()})

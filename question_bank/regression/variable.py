@@ -26,7 +26,8 @@ class Unit(Declaration):
     def write(self, amount: Decimal) -> str:
         if not self.symbol:
             return f"{write_number(amount, in_maths=False)} {self.one if abs(amount) == 1 else self.many}"
-        if amount.as_tuple().exponent == -1:
+        # Money has two places or none, unless it is a fraction of a cent that matters.
+        if amount.as_tuple().exponent == -1 or (abs(amount) > 1 and amount % 1):
             amount = to_places(amount, 2)
         return f"{'−' if amount < 0 else ''}{self.symbol}{abs(amount):,f}"
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from decimal import Decimal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from question_bank.language.scope import Measured, Value
 from question_bank.language.wording import to_places
@@ -20,11 +21,11 @@ AMOUNTS: dict[str, Callable[[Array], float]] = {
     "sd": lambda values: values.std(ddof=1),
     "geometric_mean": lambda values: np.exp(np.log(values).mean()) if values.min() > 0 else np.nan,
 }
-COUNTS: dict[str, Callable[[Array], int]] = {
-    "zeros": lambda values: np.sum(values == 0),
-    "negatives": lambda values: np.sum(values < 0),
-    "at_floor": lambda values: np.sum(values == values.min()),
-    "at_ceiling": lambda values: np.sum(values == values.max()),
+COUNTS: dict[str, Callable[[Array], NDArray[np.bool_]]] = {
+    "zeros": lambda values: values == 0,
+    "negatives": lambda values: values < 0,
+    "at_floor": lambda values: values == values.min(),
+    "at_ceiling": lambda values: values == values.max(),
 }
 SHAPE = (
     "skewness",
@@ -47,7 +48,7 @@ def look_up_in_values(distribution: Distribution, name: str) -> Value | None:
     if name in AMOUNTS:
         return Measured.of(AMOUNTS[name](distribution.values))
     if name in COUNTS:
-        return Decimal(int(COUNTS[name](distribution.values)))
+        return Decimal(int(np.count_nonzero(COUNTS[name](distribution.values))))
     if name in SHAPE:
         found = getattr(distribution, name)
         return found if isinstance(found, bool) else measured_to(found, 2)

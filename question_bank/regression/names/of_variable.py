@@ -51,7 +51,7 @@ class Observed:
     def beyond(self) -> Decimal:
         """A round value well above the data, for questions on extrapolation."""
         low, high = float(self.values.min()), float(self.values.max())
-        start, end = high + (high - low) / 2, high + (high - low) * 1.5
+        start, end = high + (high - low) / 3, high + (high - low)
         if self.variable.is_rate and start > 100:
             raise Redraw(f"no rate lies well above those of {self.variable.name}")
         end = min(end, 100.0) if self.variable.is_rate else end
