@@ -3,6 +3,7 @@
 app       the application on an empty database; the test runs once on SQLite and once on PostgreSQL
 session   a database session of the test's own
 client    a stranger's browser without JavaScript (see tests/clients.py); `new_client()` makes more
+guest     a client that has a guest's row; tests/problems.py sets it problems with known answers
 member    `member("ada")` is a client that has signed up
 server    `logtutor serve` in another process, shared by a module; `start_server` makes others
 page      a Chromium page that fails the test on a script error, a policy violation or another host
@@ -124,6 +125,13 @@ def new_client(app):
 @pytest.fixture
 def client(new_client):
     return new_client()
+
+
+@pytest.fixture
+def guest(new_client):
+    client = new_client()
+    client.send("/software", style="r")
+    return client
 
 
 @pytest.fixture

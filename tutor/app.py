@@ -5,14 +5,20 @@ from flask import Flask
 
 from tutor import db, web
 from tutor.accounts.routes import blueprint as accounts
+from tutor.attempts.routes import blueprint as attempts
+from tutor.drills.routes import blueprint as drills
 from tutor.home.routes import blueprint as home
 from tutor.migrate import migrate
 from tutor.models import Site
+from tutor.progress.routes import blueprint as progress
 from tutor.settings import Settings, load_settings
 
 BLUEPRINTS = [
     home,
     accounts,
+    attempts,
+    progress,
+    drills,
 ]
 
 

@@ -120,6 +120,7 @@ def upgrade() -> None:
         "attempts",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("problem_id", sa.Integer(), nullable=False),
+        sa.Column("step", sa.Integer(), nullable=False),
         sa.Column("part", sa.String(), nullable=False),
         sa.Column("response", sa.String(), nullable=False),
         sa.Column("token", sa.String(), nullable=False),
@@ -129,7 +130,9 @@ def upgrade() -> None:
             ["problem_id"], ["problems.id"], name=op.f("fk_attempts_problem_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_attempts")),
-        sa.UniqueConstraint("problem_id", "token", "part", name=op.f("uq_attempts_problem_id_token_part")),
+        sa.UniqueConstraint(
+            "problem_id", "token", "step", "part", name=op.f("uq_attempts_problem_id_token_step_part")
+        ),
     )
     op.create_table(
         "grades",

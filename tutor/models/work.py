@@ -68,10 +68,11 @@ class Attempt(Base):
     """A response to one part, as it was typed. The parts of one submission share its token."""
 
     __tablename__ = "attempts"
-    __table_args__ = (sa.UniqueConstraint("problem_id", "token", "part"),)
+    __table_args__ = (sa.UniqueConstraint("problem_id", "token", "step", "part"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     problem_id: Mapped[int] = mapped_column(sa.ForeignKey("problems.id", ondelete="CASCADE"))
+    step: Mapped[int]  # 0 for the question itself; its steps count from 1
     part: Mapped[str]
     response: Mapped[str]
     token: Mapped[str]

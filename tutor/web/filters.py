@@ -1,15 +1,23 @@
-"""Filters that every template can use."""
+"""Filters and functions that every template can use."""
 
 from datetime import datetime
 
 from flask import Flask
 from markupsafe import Markup
 
+from question_bank.bank import builtin
+from question_bank.catalogue import Skill, Unit
+from tutor.web.answers import show_response
+from tutor.web.prose import inline, maths, prose
+
 
 def init_app(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    for function in (moment, counted):
+    for function in (moment, counted, prose, inline, maths, diagnosis_name, skill_title):
         app.add_template_filter(function)
+    app.add_template_global(zip)
+    app.add_template_global(curriculum)
+    app.add_template_global(show_response)
 
 
 def moment(time: datetime) -> Markup:
@@ -20,3 +28,20 @@ def moment(time: datetime) -> Markup:
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def diagnosis_name(id: str) -> str:
+    return builtin().diagnosis_name(id)
+
+
+def skill_title(id: str) -> str:
+    """Old work may name a skill that the bank no longer has."""
+    skill = builtin().skills.get(id)
+    return skill.title if skill else id
+
+
+def curriculum() -> list[tuple[Unit, list[Skill]]]:
+    """The units and skills that have questions to practise."""
+    bank = builtin()
+    units = [(unit, [skill for skill in unit.skills if bank.questions_for(skill.id)]) for unit in bank.units]
+    return [(unit, skills) for unit, skills in units if skills]

@@ -1,0 +1,76 @@
+"""Where a problem stands, read from its attempts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from question_bank.grading import Rules
+from sqlalchemy.orm import Session, joinedload
+
+from question_bank.variant import Step, Variant
+from tutor.attempts.variants import load_variant
+from tutor.models import Attempt, Problem
+
+_ATTEMPTS = (
+    sa.select(Attempt)
+    .options(joinedload(Attempt.grades, innerjoin=True))
+    .where(Attempt.problem_id == sa.bindparam("problem"))
+    .order_by(Attempt.id)
+    .execution_options(populate_existing=True)
+)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What a problem is marked under. The defaults are those of practice."""
+
+    rules: Rules = Rules()  # noqa: RUF009 (it is frozen)
+    tries: int | None = None  # for each part
+
+
+PRACTICE = Policy()
+
+
+@dataclass(frozen=True)
+class Work:
+    """A problem with its variant and its attempts, oldest first. Step 0 is the question itself."""
+
+    problem: Problem
+    variant: Variant
+    attempts: list[Attempt]
+    policy: Policy
+
+    def attempts_at(self, step: int, part: str) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if (attempt.step, attempt.part) == (step, part)]
+
+    def tries(self, step: int, part: str) -> list[Attempt]:
+        """An answer that could not be marked uses no try."""
+        return [attempt for attempt in self.attempts_at(step, part) if attempt.grade.score is not None]
+
+    def is_right(self, step: int, part: str) -> bool:
+        return any(attempt.grade.verdict == "correct" for attempt in self.attempts_at(step, part))
+
+    def is_settled(self, step: int, part: str) -> bool:
+        """Whether the part takes no more answers."""
+        out_of_tries = self.policy.tries is not None and len(self.tries(step, part)) >= self.policy.tries
+        return self.problem.is_finished or out_of_tries or self.is_right(step, part)
+
+    def response(self, step: int, part: str) -> str:
+        """What belongs in the part's box: the last attempt once it is settled, and the draft until then."""
+        if not self.is_settled(step, part):
+            return self.problem.draft.get(draft_key(step, part), "")
+        attempts = self.attempts_at(step, part)
+        return attempts[-1].response if attempts else ""
+
+
+def load_work(session: Session, problem: Problem, policy: Policy = PRACTICE) -> Work:
+    attempts: Iterable[Attempt] = session.scalars(_ATTEMPTS, {"problem": problem.id}).unique()
+    return Work(problem, load_variant(session, problem.variant_id), list(attempts), policy)
+
+
+def step_of(variant: Variant, step: int) -> Step:
+    return variant.steps[step - 1] if step else variant
+
+
+def draft_key(step: int, part: str) -> str:
+    return f"{step}.{part}"

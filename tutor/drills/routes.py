@@ -1,0 +1,174 @@
+"""Choosing a drill, and working through its problems. Every change is a POST, then a redirect."""
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from question_bank.bank import builtin
+from question_bank.exhibits import STYLES
+from tutor.attempts import display, recording
+from tutor.attempts.routes import own_problem
+from tutor.attempts.variants import load_variant
+from tutor.attempts.work import load_work
+from tutor.db import db
+from tutor.drills.problems import next_problem, open_problem
+from tutor.drills.selection import MIXED
+from tutor.models import Problem, User, now
+from tutor.progress.standing import standings
+from tutor.web.access import allow, anyone, guests_and_members
+from tutor.web.sessions import current_user, visitor, visitor_or_new_guest
+
+blueprint = Blueprint("drills", __name__, template_folder="templates")
+
+_LONGEST_TOKEN = 64
+
+
+@blueprint.get("/skills")
+@allow(anyone)
+def skills() -> ResponseReturnValue:
+    user = visitor()
+    standing = standings(db.session, user.id if user else None)
+    return render_template("drills/skills.html", standings=standing, styles=STYLES)
+
+
+@blueprint.get("/practice")
+@allow(anyone)
+def enter() -> ResponseReturnValue:
+    """An address to link to. It resumes a drill, or gives a page that starts one by POST."""
+    drill, question = _drill_asked()
+    if (user := visitor()) and not question and (problem := open_problem(db.session, user, drill)):
+        return _to_problem(problem)
+    return render_template("drills/enter.html", drill=drill, question=question)
+
+
+@blueprint.post("/practice")
+@allow(anyone)
+def start() -> ResponseReturnValue:
+    drill, question = _drill_asked()
+    user = visitor_or_new_guest()
+    _set_style(user)
+    db.session.commit()  # so that no lock is held while the variant is drawn
+    leaving = request.form.get("leaving", type=int)
+    problem = next_problem(db.session, builtin(), user, drill, leaving=leaving, question=question)
+    db.session.commit()
+    return _to_problem(problem)
+
+
+@blueprint.post("/software")
+@allow(anyone)
+def choose_software() -> ResponseReturnValue:
+    _set_style(user := visitor_or_new_guest())
+    db.session.commit()
+    flash(f"New problems will show their output in this form: {STYLES[user.style]}.", "good")
+    return redirect(url_for(".skills"), 303)
+
+
+@blueprint.get("/problems/<int:problem_id>")
+@allow(guests_and_members)
+def show(problem_id: int) -> ResponseReturnValue:
+    work = load_work(db.session, _drill_problem(problem_id))
+    problem, variant, bank = work.problem, work.variant, builtin()
+    can_continue = problem.drill == MIXED or _has_questions(str(problem.drill))
+    return render_template(
+        "drills/problem.html",
+        work=work,
+        prompt=display.prompt_html(work, marks=True, keys=True),
+        exhibits=display.exhibits_html(work),
+        hints=variant.hints[: problem.hints_used],
+        solution=variant.solution if problem.is_finished else None,
+        token=display.new_token(),
+        drill=problem.drill if can_continue else MIXED,
+        question=variant.question if variant.question in bank.questions else None,
+        standing=standings(db.session, current_user().id, variant.skill)[variant.skill],
+        styles=STYLES,
+    )
+
+
+@blueprint.post("/problems/<int:problem_id>")
+@allow(guests_and_members)
+def answer(problem_id: int) -> ResponseReturnValue:
+    problem, token = _drill_problem(problem_id), request.form.get("token", "")
+    if not 0 < len(token) <= _LONGEST_TOKEN:
+        abort(400)
+    responses = _responses(problem)
+    submission = recording.submit(db.session, problem, responses, token, now())
+    db.session.commit()
+    if notice := _why_not_counted(submission, responses):
+        flash(notice, "answer")
+        return _to_problem(problem, "answer-notice")
+    marked = [display.field_name(problem, 0, attempt.part) for attempt in submission.recorded]
+    return _to_problem(problem, f"{marked[0]}-notes" if marked else None)
+
+
+@blueprint.post("/problems/<int:problem_id>/hints/<int:number>")
+@allow(guests_and_members)
+def hint(problem_id: int, number: int) -> ResponseReturnValue:
+    problem = _drill_problem(problem_id)
+    recording.take_hint(db.session, problem, number, _responses(problem), now())
+    db.session.commit()
+    return _to_problem(problem, f"hint-{number}")
+
+
+@blueprint.post("/problems/<int:problem_id>/solution")
+@allow(guests_and_members)
+def solution(problem_id: int) -> ResponseReturnValue:
+    problem = _drill_problem(problem_id)
+    recording.open_solution(db.session, problem, now())
+    db.session.commit()
+    return _to_problem(problem, "solution")
+
+
+def _drill_asked() -> tuple[str, str | None]:
+    """A skill or "mixed", and perhaps one question of it."""
+    drill, question = request.values.get("skill") or MIXED, request.values.get("question") or None
+    if (drill != MIXED and not _has_questions(drill)) or (question and question not in builtin().questions):
+        abort(404, "There is no such skill or question to practise.")
+    return drill, question
+
+
+def _has_questions(skill: str) -> bool:
+    return skill in builtin().skills and bool(builtin().questions_for(skill))
+
+
+def _set_style(user: User) -> None:
+    style = request.form.get("style", user.style)
+    if style not in STYLES:
+        abort(400, "Choose the software from the menu.")
+    user.style = style
+
+
+def _drill_problem(problem_id: int) -> Problem:
+    problem = own_problem(problem_id)
+    if problem.drill is None:
+        abort(404)
+    return problem
+
+
+def _responses(problem: Problem) -> dict[str, str]:
+    return display.read_responses(problem, load_variant(db.session, problem.variant_id), request.form)
+
+
+def _why_not_counted(submission: recording.Submission, responses: dict[str, str]) -> str | None:
+    work = submission.work
+    if submission.unreadable:
+        remedy = next(iter(submission.unreadable.values()))
+        return f"{remedy} An answer that cannot be read does not count as a try."
+    if work.problem.is_finished:
+        return None
+    unsettled = [name for name in responses if not work.is_settled(0, name)]
+    if submission.replayed:
+        tried = {(attempt.part, attempt.response) for attempt in work.attempts}
+        changed = any(responses[name] and (name, responses[name]) not in tried for name in unsettled)
+        return (
+            "That page had already been sent. Your new answer is in its box: check it now."
+            if changed
+            else None
+        )
+    if submission.recorded:
+        return None
+    if any(responses[name] for name in unsettled):
+        return "You have tried that answer already, so it was not counted again."
+    return "Give an answer first. If you are stuck, take a hint."
+
+
+def _to_problem(problem: Problem, anchor: str | None = None) -> ResponseReturnValue:
+    return redirect(url_for(".show", problem_id=problem.id, _anchor=anchor), 303)

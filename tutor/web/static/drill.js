@@ -1,0 +1,63 @@
+// Sends an answer without leaving the page: it keeps its place and its history, and a lost connection loses
+// nothing that was typed. The server does just what it does without JavaScript.
+
+import { placeKeypad } from "./answers.js";
+import { enhance } from "./site.js";
+
+const OPEN_CONTROL = "[data-answer] :is(input, select, textarea):enabled:not([readonly])";
+let sending = false;
+
+function complain(message) {
+  const notice = document.getElementById("answer-notice");
+  Object.assign(notice, { textContent: message, hidden: false, className: "notice bad" });
+  announce(notice);
+}
+
+function announce(...elements) {
+  document.getElementById("announcer").textContent = elements.map((element) => element.innerText).join(" ");
+  elements[0]?.scrollIntoView({ block: "nearest" });
+}
+
+function show(problem, focusId) {
+  document.getElementById("problem").replaceWith(problem);
+  enhance(problem);
+  placeKeypad();
+  if (focusId) return document.getElementById(focusId)?.focus();
+
+  const open = problem.querySelector(OPEN_CONTROL);
+  const chosen = open?.closest("fieldset")?.querySelector(":checked");
+  (chosen ?? open ?? document.getElementById("next")).focus({ preventScroll: true });
+  if (open?.dataset.preview) open.setSelectionRange(open.value.length, open.value.length);
+  const notice = problem.querySelector("#answer-notice:not([hidden])");
+  const faults = problem.querySelectorAll(".feedback:not(.correct)");
+  announce(...(notice ? [notice] : faults.length ? faults : problem.querySelectorAll(".feedback")));
+}
+
+async function send(form, button) {
+  const address = button?.getAttribute("formaction") ?? form.action;
+  const response = await fetch(address, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const problem = page.getElementById("problem");
+  if (problem) return problem;
+  const advice = page.querySelector("[data-advice]")?.textContent;
+  complain(response.ok ? "You are signed out. Sign in from another tab, then try again." : advice ?? "The site did not answer. Try again.");
+  return null;
+}
+
+document.addEventListener("submit", async (event) => {
+  if (!event.target.matches("[data-in-place]")) return;
+  event.preventDefault();
+  if (sending) return;
+  sending = true;
+  const problem = await send(event.target, event.submitter).catch(() =>
+    complain("The site could not be reached. Your answer is still here: try again when you are back online."),
+  );
+  sending = false;
+  if (problem) show(problem, event.submitter?.dataset.then);
+}, { capture: true });
+
+// Ready to type, unless that would scroll the question away or raise a phone's keyboard over it.
+const first = document.querySelector(OPEN_CONTROL);
+if (first && !location.hash && matchMedia("(pointer: fine)").matches && first.getBoundingClientRect().bottom < innerHeight) {
+  first.focus({ preventScroll: true });
+}
