@@ -117,7 +117,7 @@ def _exp(power: Decimal) -> Decimal:
         return power.exp()
     halvings = max(0, 2 * math.isqrt(digits) + 4 * power.adjusted())
     with localcontext(prec=digits + halvings // 3 + 5):
-        result = (power / 2**halvings).exp() ** 2**halvings
+        result: Decimal = (power / 2**halvings).exp() ** 2**halvings
     return +result
 
 

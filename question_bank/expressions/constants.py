@@ -20,7 +20,7 @@ COMPARE: dict[str, Callable[..., bool]] = {
 AUTHORS_ONLY = AUTHORS_FUNCTIONS | CONDITIONS
 _DIGITS = 25
 _LARGEST_POWER_OF_TEN = 9999  # far inside the default decimal context, so callers can multiply values freely
-_EXACT = wide_context(2 * _LARGEST_POWER_OF_TEN + 2000)
+EXACT = wide_context(2 * _LARGEST_POWER_OF_TEN + 2000)
 _WORK = 12_000  # see `effort`; about 15 ms
 _SLOW_STEPS = frozenset({"exp", "ln", "log", "power", "sqrt", "e"})
 
@@ -60,7 +60,7 @@ def holds(node: Node) -> bool:
 
 def round_to(amount: Decimal, place: int, rounding: str = ROUND_HALF_UP) -> Decimal:
     """Round to a multiple of 10^place, by default with halves away from zero."""
-    rounded = amount.quantize(Decimal((0, (1,), place)), rounding, _EXACT)
+    rounded = amount.quantize(Decimal((0, (1,), place)), rounding, EXACT)
     return rounded if rounded else rounded.copy_abs()
 
 
@@ -72,7 +72,7 @@ def fold_authors_functions(node: Node) -> Node:
 
 
 def effort(nodes: list[Node], arithmetic: Arithmetic) -> int:
-    """About how many microseconds one evaluation takes. Limits count these, so results never hang on a clock."""
+    """About how many microseconds one evaluation takes. Limits count these, and never read a clock."""
     if arithmetic.context is None:
         return len(nodes) + 2
     digits = arithmetic.digits

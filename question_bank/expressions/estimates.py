@@ -12,7 +12,7 @@ from fractions import Fraction
 
 from question_bank.expressions.arithmetic import Arithmetic, Real
 from question_bank.expressions.errors import NoValue, OutOfReach, Singular
-from question_bank.expressions.tree import Node
+from question_bank.expressions.tree import Node, exponent_of_e
 
 Estimate = tuple[Real, Real, Real]
 Values = Mapping[str, Estimate]
@@ -37,9 +37,13 @@ def estimate(node: Node, values: Values, arithmetic: Arithmetic) -> Estimate:
 
 def exactly(amount: Real, arithmetic: Arithmetic) -> Estimate:
     """A variable's value, which has no error."""
+    if not amount:
+        return arithmetic.zero
     amount = arithmetic.convert(amount)
     size = abs(amount) if arithmetic.context is None else amount.copy_abs()
-    return (amount, arithmetic.zero[1], size) if amount else arithmetic.zero
+    if not arithmetic.smallest < size < arithmetic.largest:
+        raise OutOfReach(_TOO_LARGE)
+    return amount, arithmetic.zero[1], size
 
 
 def _number(node: Node, values: Values, a: Arithmetic) -> Estimate:
@@ -144,6 +148,8 @@ def _exponential(power: Estimate, a: Arithmetic) -> Estimate:
 
 def _ln(node: Node, values: Values, a: Arithmetic) -> Estimate:
     inner = node[1][0]
+    if (power := exponent_of_e(inner)) is not None:  # right even where the exponential is out of all reach
+        return _RULES[power[0]](power, values, a)
     return _logarithm(_RULES[inner[0]](inner, values, a), a)
 
 

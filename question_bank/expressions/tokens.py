@@ -17,7 +17,9 @@ _ROOTS = {"√": "sqrt", "∛": "cbrt"}
 _LETTERS = re.compile(r"[A-Za-z]\w*")
 _AUTHORS_NAME = re.compile(r"[A-Za-z_]\w*(?:\.\w+)*", re.ASCII)
 _COMPARISON = re.compile(r"[<>=!]=|[<>]")
-_RAISED = re.compile(f"[{characters.SUPERSCRIPTS}]+(?:[.*][⁰¹²³⁴⁵⁶⁷⁸⁹]+[{characters.SUPERSCRIPTS}]*)?")
+_RAISED = re.compile(
+    f"[{characters.SUPERSCRIPTS}]+(?:(?<=[⁰¹²³⁴-⁹])[.*][⁰¹²³⁴-⁹][{characters.SUPERSCRIPTS}]*)?"
+)
 _LOWERED = re.compile(f"[{characters.SUBSCRIPTS}]+")
 _NAMED_BASE = re.compile(r"\s*base\s*=", re.IGNORECASE)
 # log3(x) has a base, and so have log2 x and log10x; log3 and log100 are logs of numbers.
@@ -176,7 +178,8 @@ class Scanner:
         character, tokens = text[index], self.tokens
         if found := _RAISED.match(text, index):
             tokens.append(("^", "^", index))
-            self._bracketed(characters.on_the_line(found.group()), index)
+            # Unicode has no raised point, so a middle dot (by now a *) stands in for it.
+            self._bracketed(characters.on_the_line(found.group()).replace("*", "."), index)
             return found.end()
         if character in characters.FRACTIONS:
             fraction = characters.on_the_line(character)

@@ -1,0 +1,237 @@
+"""Whether a response has the key's value wherever the key has one.
+
+Floats settle nearly every case. Where they cannot (overflow, cancellation, a long literal, a term too small
+to see), the same points are tried again with more and more digits, within a fixed budget.
+"""
+
+from decimal import localcontext
+from enum import Enum, auto
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from question_bank.expressions import NoValue
+from question_bank.expressions.arithmetic import FLOATS, Arithmetic, Real, decimals
+from question_bank.expressions.errors import OutOfReach, Singular
+from question_bank.expressions.tree import significant_digits
+from question_bank.grading.algebra.domains import Point
+from question_bank.grading.algebra.functions import Budget, Function, OutOfWork
+from question_bank.grading.algebra.kinks import Division, divide
+from question_bank.grading.algebra.magnifier import magnified
+from question_bank.grading.shapes import shape
+
+_POINTS_NEEDED = 3
+_DIGITS = (40, 100, 300)
+_MOST_DIGITS = 1100
+# Past this many new digits, a response's numbers could be chosen to match the key as far as floats can see.
+_INNOCENT_DIGITS = 12
+_KEYS_OWN_WORK = 12_000
+
+
+class Comparison(NamedTuple):
+    equal: bool | None  # None if it cannot be told
+    witness: Point | None = None  # where they differ
+    reason: NoValue | None = None  # why the response has no value there, if it has none
+    agreed_elsewhere: bool = False
+
+
+EQUAL, UNKNOWN = Comparison(True), Comparison(None)
+
+
+class _At(Enum):
+    """What one point shows."""
+
+    SAME = auto()
+    NO_KEY = auto()
+    UNSURE = auto()
+
+
+class _Found(Exception):
+    def __init__(self, point: Point, reason: NoValue | None = None) -> None:
+        self.point = point
+        self.reason = reason
+
+
+_divisions: WeakKeyDictionary[Function, Division | None] = WeakKeyDictionary()
+
+
+def division_for(key: Function, response: Function, budget: Budget) -> Division:
+    extra = tuple([kink for kink in response.kinks if kink not in key.kinks])
+    if not extra:
+        return _own_division(key)
+    # Half the budget, so that the search leaves enough to compare at the points that it finds.
+    allowed = budget.left // 2
+    share = Budget(allowed)
+    try:
+        return divide(key.kinks + extra, key.space, share)
+    finally:
+        budget.spend(allowed - share.left)
+
+
+def _own_division(key: Function) -> Division:
+    """The pieces between a key's own kinks. They are found once, on a budget of their own."""
+    if key not in _divisions:
+        try:
+            _divisions[key] = divide(key.kinks, key.space, Budget(_KEYS_OWN_WORK))
+        except OutOfWork:
+            _divisions[key] = None
+    division = _divisions[key]
+    if division is None:
+        raise OutOfWork
+    return division
+
+
+def compare(key: Function, response: Function, budget: Budget) -> Comparison:
+    if key.tree == response.tree:
+        return EQUAL
+    check = _Check(key, response, budget)
+    try:
+        if check.run():
+            return EQUAL
+    except _Found as found:
+        return Comparison(False, found.point, found.reason, check.agreed)
+    except OutOfWork:
+        pass
+    return EQUAL if shape(key.tree) == shape(response.tree) else UNKNOWN
+
+
+def missing_value(function: Function, budget: Budget) -> NoValue | None:
+    """Why the function has no value anywhere on its domain; None if it has one, or may have."""
+    points = function.space.points
+    reasons: dict[bool, NoValue] = {}
+
+    def has_value(point: Point, ladder: tuple[int, ...]) -> bool:
+        found = function.at(point, FLOATS, budget)
+        for digits in ladder:
+            if isinstance(found, OutOfReach):
+                found = function.at(point, decimals(digits), budget)
+        if isinstance(found, NoValue):
+            reasons.setdefault(isinstance(found, OutOfReach), found)
+        return not isinstance(found, NoValue)
+
+    try:
+        if has_value(points[0], _DIGITS) or any(has_value(point, _DIGITS[:1]) for point in points[1:]):
+            return None
+        if function.kinks:
+            pieces, probes = divide(function.kinks, function.space, budget)
+            if any(has_value(point, _DIGITS[:1]) for point in [piece[0] for piece in pieces] + probes):
+                return None
+    except OutOfWork:
+        return None
+    return next(iter(reasons.values())) if len(reasons) == 1 else None
+
+
+class _Check:
+    def __init__(self, key: Function, response: Function, budget: Budget) -> None:
+        self.key = key
+        self.response = response
+        self.budget = budget
+        self.space = key.space
+        self.agreed = False
+        self.clearest: tuple[Real, Point] | None = None  # the unsure point with its detail least buried
+
+    def run(self) -> bool:
+        """Whether every piece of the domain is settled. Raises _Found at the first difference."""
+        points = self.space.points
+        agreeing = self._in_floats(points[:12], _POINTS_NEEDED)
+        new_digits = sum(map(significant_digits, self.response.literals - self.key.literals))
+        trust_floats = not self.space.narrow and new_digits <= _INNOCENT_DIGITS
+        unsettled = [] if agreeing and trust_floats else [points[:12]]
+        probes = points if self.space.has_integers else []  # whole numbers do coincide by chance
+        if self.key.kinks or self.response.kinks:
+            division = division_for(self.key, self.response, self.budget)
+            unsettled += [
+                piece for piece in division.pieces if not (self._in_floats(piece, 1) and trust_floats)
+            ]
+            probes = probes + division.probes
+        for point in probes:
+            if self._at(point, FLOATS) is _At.UNSURE:
+                self._in_decimals(point, _DIGITS[0])
+        # Every piece gets its cheap chance to show a difference before any gets a costly one.
+        hard = list(filter(None, map(self._hardest_left, unsettled)))
+        settled = [self._with_many_digits(point) for point in hard]
+        return all(settled) and self.agreed
+
+    def _in_floats(self, piece: list[Point], needed: int) -> bool:
+        outside = 0
+        for point in piece:
+            seen = self._at(point, FLOATS)
+            if seen is _At.SAME:
+                needed -= 1
+                if not needed:
+                    return True
+            outside += seen is not _At.UNSURE
+        return outside == len(piece)
+
+    def _hardest_left(self, piece: list[Point]) -> Point | None:
+        """Try a piece at 40 digits. Gives the point to go on with, if that does not settle it."""
+        self.clearest = None
+        needed = 1 if len(piece) <= 3 else 2
+        outcomes = []
+        for point in piece:
+            outcomes.append(self._in_decimals(point, _DIGITS[0]))
+            if outcomes.count(_At.SAME) == needed:
+                return None
+        if _At.SAME in outcomes or _At.UNSURE not in outcomes or (_At.NO_KEY in outcomes and needed == 1):
+            return None
+        return self.clearest[1] if self.clearest else piece[outcomes.index(_At.UNSURE)]
+
+    def _with_many_digits(self, point: Point) -> bool:
+        if any(self._in_decimals(point, digits) is not _At.UNSURE for digits in _DIGITS[1:]):
+            return True
+        return self._magnifying(point) or self._in_decimals(point, _MOST_DIGITS) is not _At.UNSURE
+
+    def _magnifying(self, point: Point) -> bool:
+        """Compare with the vanishingly small terms dropped, and then with all of them scaled up alike."""
+        views = magnified(self.key, self.response, point, self.budget)
+        if views is None:
+            return False
+        dropped, enlarged = (_Check(*view, self.budget) for view in (views.dropped, views.enlarged))
+        try:
+            if dropped._in_decimals(point, 100) is not _At.SAME:
+                return False
+        except _Found:
+            return False
+        try:
+            same = enlarged._in_decimals(point, 300) is _At.SAME
+        except _Found:
+            if views.differ_at_first_order():
+                raise
+            return False
+        self.agreed = self.agreed or same
+        return same
+
+    def _in_decimals(self, point: Point, digits: int) -> _At:
+        arithmetic = decimals(digits)
+        with localcontext(arithmetic.context):
+            return self._at(point, arithmetic)
+
+    def _at(self, point: Point, arithmetic: Arithmetic) -> _At:
+        expected = self.key.at(point, arithmetic, self.budget)
+        if isinstance(expected, NoValue):
+            return _At.UNSURE if isinstance(expected, OutOfReach) else _At.NO_KEY
+        given = self.response.at(point, arithmetic, self.budget)
+        if isinstance(given, NoValue):
+            if isinstance(given, OutOfReach) or (isinstance(given, Singular) and self._is_stray(point)):
+                return _At.UNSURE if isinstance(given, OutOfReach) else _At.NO_KEY
+            raise _Found(point, given)
+        error = expected[1] + given[1]
+        if abs(expected[0] - given[0]) > 2 * error:
+            raise _Found(point)
+        detail = min(expected[2], given[2])
+        if error <= detail * arithmetic.margin:
+            self.agreed = True
+            return _At.SAME
+        if arithmetic is not FLOATS and (self.clearest is None or detail / error > self.clearest[0]):
+            self.clearest = (detail / error, point)
+        return _At.UNSURE
+
+    def _is_stray(self, point: Point) -> bool:
+        """Whether the response, which is singular at this point, is not so all round it."""
+        try:
+            neighbours = [self.space.beside(point, step) for step in (1, -1, 2, -2)]
+        except OutOfReach:
+            return True
+        singular = [
+            isinstance(self.response.at(each, decimals(40), self.budget), Singular) for each in neighbours
+        ]
+        return not (singular[0] and singular[2]) and not (singular[1] and singular[3])

@@ -1,0 +1,181 @@
+"""What every kind of prepared part does, and the order in which solutions and mistakes are tried."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Generic, TypeVar
+
+from question_bank.expressions import ExpressionError, Node, NoValue
+from question_bank.expressions.characters import plain_characters
+from question_bank.expressions.parser import check_length
+from question_bank.grading import fields
+from question_bank.grading.forms import FORMS
+from question_bank.grading.results import (
+    CORRECT,
+    DEFAULT_RULES,
+    INCORRECT,
+    NOTHING,
+    PartError,
+    Reading,
+    Result,
+    Rules,
+    Solution,
+    diagnosed,
+)
+
+Candidate = TypeVar("Candidate")
+
+_PUNCTUATION = re.compile(r"[\s_{}()\[\]^]|[\u0300-\u036f]|hat")
+
+
+class Key(ABC):
+    """A prepared part. It keeps nothing from one response to the next, and threads may share it."""
+
+    instruction: str
+
+    def read(self, response: str, rules: Rules = DEFAULT_RULES) -> Reading:
+        """How the response is understood. This never looks at the key, so a preview leaks nothing."""
+        try:
+            return self._read(self._plain(response), rules)
+        except ExpressionError as error:
+            return Reading(False, message=error.message, position=error.position)
+
+    def mark(self, response: str, rules: Rules = DEFAULT_RULES) -> Result:
+        try:
+            return self._mark(self._plain(response), rules)
+        except ExpressionError as error:
+            return Result("invalid", message=error.message, position=error.position)
+
+    def response_tree(self, response: str, rules: Rules = DEFAULT_RULES) -> Node | None:
+        """What the response stands for, in the part's unit; None if that is no formula or number."""
+        try:
+            return self._tree(self._plain(response), rules)
+        except ExpressionError:
+            return None
+
+    def wrong_answers(self, rules: Rules = DEFAULT_RULES) -> dict[str, str]:
+        """A typed answer for the other solution and each mistake, where it really gets that diagnosis."""
+        found: dict[str, str] = {}
+        for expected, typed in self._wrong_answers(rules):
+            if self.mark(typed, rules).diagnosis == expected:
+                found.setdefault(expected, typed)
+        return found
+
+    @abstractmethod
+    def answer(self, rules: Rules = DEFAULT_RULES) -> str:
+        """The full-credit answer, as a student would type it."""
+
+    def comparison(self) -> str | None:
+        """The exact and approximate solutions side by side. It gives the key away."""
+        return None
+
+    def _plain(self, response: str) -> str:
+        check_length(response)
+        return plain_characters(response)
+
+    @abstractmethod
+    def _read(self, text: str, rules: Rules) -> Reading: ...
+
+    @abstractmethod
+    def _mark(self, text: str, rules: Rules) -> Result: ...
+
+    @abstractmethod
+    def _tree(self, text: str, rules: Rules) -> Node | None: ...
+
+    def _wrong_answers(self, rules: Rules) -> Iterable[tuple[str, str]]:
+        return ()
+
+
+class Solutions(Generic[Candidate]):
+    """A part's exact and approximate solutions and its mistakes, each as one or more candidates."""
+
+    def __init__(self, line: fields.Line, candidate: Callable[[object, str], Candidate]) -> None:
+        def several(given: object, field: str) -> list[Candidate]:
+            return [candidate(each, field) for each in fields.listed(given, field)]
+
+        self.exact = [candidate(line.get("key"), "key"), *several(line.get("also"), "also")]
+        self.approximate = several(line.get("approximate"), "approximate")
+        self.mistakes: Mapping[str, list[Candidate]] = {
+            mistake: several(given, f"mistakes.{mistake}")
+            for mistake, given in fields.table(line, "mistakes").items()
+        }
+        self.accept = fields.choice(line, "accept", ("exact", "approximate", "either"), "exact")
+        if self.accept == "approximate" and not self.approximate:
+            raise PartError("`accept` is approximate, but the part has no `approximate` solution.")
+
+    @property
+    def wanted(self) -> list[Candidate]:
+        return self.approximate if self.accept == "approximate" else self.exact
+
+    def right(self, close_enough: Callable[[], bool]) -> list[Candidate]:
+        """Every candidate that earns full credit."""
+        if self.accept == "either" and self.approximate and close_enough():
+            return self.exact + self.approximate
+        return self.wanted
+
+    def match(
+        self, fits: Callable[[Candidate], bool], close_enough: Callable[[], bool], rules: Rules
+    ) -> Result | None:
+        """The result, if the response is one of the solutions or a declared mistake."""
+        if any(map(fits, self.wanted)):
+            return CORRECT["approximate" if self.accept == "approximate" else "exact"]
+        other: Solution = "exact" if self.accept == "approximate" else "approximate"
+        if any(map(fits, self.exact if other == "exact" else self.approximate)):
+            if self.accept == "either" and close_enough():
+                return CORRECT[other]
+            return diagnosed(_OTHER_SOLUTION[self.accept], rules, matched=other)
+        made = [mistake for mistake, candidates in self.mistakes.items() if any(map(fits, candidates))]
+        if len(made) == 1:
+            return diagnosed(made[0], rules, usual=NOTHING)
+        return INCORRECT if made else None
+
+    def wrong(self) -> Iterable[tuple[str, Candidate]]:
+        other = self.exact if self.accept == "approximate" else self.approximate
+        for diagnosis, candidates in ((_OTHER_SOLUTION[self.accept], other), *self.mistakes.items()):
+            for candidate in candidates:
+                yield diagnosis, candidate
+
+
+_OTHER_SOLUTION = {
+    "exact": "approximation-for-exact",
+    "approximate": "exact-for-approximate",
+    "either": "approximation-too-coarse",
+}
+
+
+def wrong_form(form: str, earned: Result, rules: Rules) -> Result:
+    """For a response that would have `earned` credit, but is not in `form` or is the question typed back."""
+    opening = "That has the right value, but" if earned.verdict == "correct" else "That is close, but"
+    if form:
+        message = f"{opening} not the form asked for. {FORMS[form].advice}"
+    else:
+        message = f"{opening} it is what the question gave you. Work it out or rewrite it, as asked."
+    result = diagnosed("wrong-form", rules, message)
+    return result if (result.score or 0) <= (earned.score or 0) else replace(earned, message=message)
+
+
+def no_value(reason: NoValue, notes: tuple[str, ...], text: str, start: int) -> ExpressionError:
+    comma = "".join(f" {note}" for note in notes if note.startswith("The comma"))
+    return ExpressionError(
+        f"That has no value that can be marked, because {reason}.{comma or ' Check what you typed.'}",
+        len(text) - len(text[start:].lstrip()),
+    )
+
+
+def answer_start(text: str, subject: str) -> int:
+    """Where the answer begins, after any leading `=` or `y =`."""
+    if "=" not in text:
+        return 0
+    left = text[: text.index("=")]
+    if left.count("(") > left.count(")"):  # log(x, base = 2)
+        return 0
+    if not left.strip() or (subject and _bare(left) == _bare(subject)):
+        return len(left) + 1
+    allowed = f"{subject} = followed by the answer, or just the answer" if subject else "just the answer"
+    raise ExpressionError(f"Type {allowed}, with no working. Keep only what follows the last =.", len(left))
+
+
+def _bare(subject: str) -> str:
+    """ŷ, y_hat and y are one subject, and so are ln(y) and log y."""
+    return _PUNCTUATION.sub("", subject.replace("ŷ", "y").lower()).replace("log", "ln")
