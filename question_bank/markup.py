@@ -3,7 +3,7 @@ r"""Authors' Markdown, with maths in `\( \)` or `\[ \]` and `[[slots]]`, as safe
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from html import escape
+from html import escape, unescape
 from types import MappingProxyType
 from typing import Any
 from xml.etree import ElementTree
@@ -92,28 +92,39 @@ _MARKDOWN.inline.ruler.before("escape", "maths_or_slot", _read_maths_or_slot)
 _MARKDOWN.add_render_rule("maths", _render_maths)
 _MARKDOWN.add_render_rule("slot", _render_slot)
 
-_LAYOUTS = {"mfrac": "{}/{}", "msup": "{}^{}", "msub": "{}_{}", "msubsup": "{}_{}^{}", "mroot": "{}^(1/{})"}
+_LAYOUTS = {
+    "mfrac": "({}/{})",
+    "msup": "{}^{}",
+    "msub": "{}_{}",
+    "msubsup": "{}_{}^{}",
+    "mroot": "{}^(1/{})",
+}
+_SPACED = frozenset("+−=≈≠<>≤≥×⋅→⇒")
+_NAMED_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot);)\w+;")
 
 
+@lru_cache(maxsize=4096)
 def _linear_maths(latex: str) -> str:
-    text = _linear(ElementTree.fromstring(maths_html(latex).replace("&nbsp;", " ")))
-    text = re.sub(r"[\u2061-\u2064]", "", text)
-    return re.sub(
-        r"(?<=[(\[^]) ([−+]) |(?<==)  (−) |^ (−) ", r"\1\2\3", re.sub(r"[\u00a0]", " ", text)
-    ).strip()
+    mathml = _NAMED_ENTITY.sub(lambda entity: unescape(entity[0]), maths_html(latex))
+    return re.sub(r"[ \u00a0]+", " ", _linear(ElementTree.fromstring(mathml))).strip()
 
 
 def _linear(element: ElementTree.Element) -> str:
-    pieces = [_linear(child) for child in element]
-    if element.tag in _LAYOUTS:
-        joined = _LAYOUTS[element.tag].format(*map(_grouped, pieces))
-        return f"({joined})" if element.tag == "mfrac" else joined
-    if element.tag == "msqrt":
-        return f"sqrt({''.join(pieces)})"
-    if element.tag == "mtable":
-        return "\n".join(pieces)
-    text = element.text or ""
-    return f" {text} " if element.tag == "mo" and text in set("+−=≈<>≤≥×→⇒") else text + "".join(pieces)
+    pieces, text = [_linear(child) for child in element], element.text or ""
+    match element.tag:
+        case layout if layout in _LAYOUTS:
+            return _LAYOUTS[layout].format(*map(_grouped, pieces))
+        case "msqrt":
+            return f"sqrt({''.join(pieces)})"
+        case "mtable":
+            return "\n".join(pieces)
+        case "mspace":
+            return " " if element.get("width") else ""
+        case "mo" if text == "\N{FUNCTION APPLICATION}":
+            return " " if element.get("lspace") else ""
+        case "mo" if text in _SPACED and element.get("lspace") != "0":
+            return f" {text} "
+    return text + "".join(pieces)
 
 
 def _grouped(text: str) -> str:

@@ -7,6 +7,7 @@ from pydantic import Field
 from question_bank.parts.base import Draw, Part
 from question_bank.parts.change import ChangeDeclaration, ChangePart
 from question_bank.parts.choice import ChoiceDeclaration, ChoicePart
+from question_bank.parts.derivation import DerivationDeclaration, DerivationPart
 from question_bank.parts.expression import ExpressionDeclaration, ExpressionPart
 from question_bank.parts.interval import IntervalDeclaration, IntervalPart
 from question_bank.parts.number import NumberDeclaration, NumberPart
@@ -14,9 +15,15 @@ from question_bank.parts.number import NumberDeclaration, NumberPart
 __all__ = ["AnyDeclaration", "AnyPart", "Draw", "Part"]
 
 AnyDeclaration = Annotated[
-    NumberDeclaration | ExpressionDeclaration | ChoiceDeclaration | IntervalDeclaration | ChangeDeclaration,
+    NumberDeclaration
+    | ExpressionDeclaration
+    | ChoiceDeclaration
+    | IntervalDeclaration
+    | ChangeDeclaration
+    | DerivationDeclaration,
     Field(discriminator="kind"),
 ]
 AnyPart = Annotated[
-    NumberPart | ExpressionPart | ChoicePart | IntervalPart | ChangePart, Field(discriminator="kind")
+    NumberPart | ExpressionPart | ChoicePart | IntervalPart | ChangePart | DerivationPart,
+    Field(discriminator="kind"),
 ]

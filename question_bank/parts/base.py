@@ -51,8 +51,8 @@ class Part(BaseModel, ABC):
         """A response for each mistake that this variant can tell from the key."""
 
     @abstractmethod
-    def shown_answer(self) -> str:
-        """The answer as Markdown."""
+    def shown_answer(self, rules: Rules = DEFAULT_RULES) -> str:
+        """The answer as Markdown, written so that it scores in full if typed under these rules."""
 
     def answer_value(self) -> Value:
         """What `{{ answers.NAME }}` stands for."""

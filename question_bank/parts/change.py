@@ -10,9 +10,8 @@ from question_bank.expressions import Node, to_text
 from question_bank.grading import Key, Reading, Result, Rules, prepare
 from question_bank.language.declaration import Text
 from question_bank.language.errors import AuthorError, Redraw
-from question_bank.language.wording import word
 from question_bank.parts.base import DEFAULT_RULES, FIELD_SEPARATOR, Draw, unreadable, wrong
-from question_bank.parts.number import UNIT_NAMES, QuantityDeclaration
+from question_bank.parts.number import UNIT_NAMES, QuantityDeclaration, in_prose
 from question_bank.parts.typed import TypedPart
 
 DIRECTIONS = ("higher", "lower")
@@ -92,10 +91,10 @@ class ChangePart(TypedPart):
     def wrong_answers(self) -> dict[str, str]:
         return {id: self._in_fields(signed) for id, signed in self.key.wrong_answers().items()}
 
-    def shown_answer(self) -> str:
+    def shown_answer(self, rules: Rules = DEFAULT_RULES) -> str:
         size, unit, direction = _fields(self.answer())
         gap = "" if unit == "percent" else " "
-        return f"{word(Decimal(size), [], in_maths=False)}{gap}{UNIT_NAMES.get(unit, unit)} {direction}"
+        return f"{in_prose(Decimal(size), rules)}{gap}{UNIT_NAMES.get(unit, unit)} {direction}"
 
     def _in_fields(self, signed: str) -> str:
         return FIELD_SEPARATOR.join(

@@ -82,7 +82,7 @@ class ChoicePart(Part):
     def wrong_answers(self) -> dict[str, str]:
         return {option.mistake: id for id, option in self.keys.items() if option.mistake and not option.right}
 
-    def shown_answer(self) -> str:
+    def shown_answer(self, rules: Rules = DEFAULT_RULES) -> str:
         return "; ".join(text for id, text in self.options if self.keys[id].right)
 
     def reasons(self) -> str:

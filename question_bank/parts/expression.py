@@ -3,8 +3,9 @@
 from typing import Literal
 
 from question_bank import expressions
+from question_bank.grading import Rules
 from question_bank.language.declaration import Formula, Name
-from question_bank.parts.base import Draw
+from question_bank.parts.base import DEFAULT_RULES, Draw
 from question_bank.parts.typed import TypedDeclaration, TypedPart
 
 
@@ -14,7 +15,7 @@ class ExpressionPart(TypedPart):
     def answer_value(self) -> expressions.Node:
         return expressions.parse_formula(self.answer())
 
-    def shown_answer(self) -> str:
+    def shown_answer(self, rules: Rules = DEFAULT_RULES) -> str:
         return rf"\({expressions.to_latex(self.answer_value())}\)"
 
 

@@ -51,8 +51,8 @@ class IntervalPart(Part):
         both = {id: low[id] + FIELD_SEPARATOR + high[id] for id in low if id in high}
         return {id: response for id, response in both.items() if self.mark(response).diagnosis == id}
 
-    def shown_answer(self) -> str:
-        return " to ".join(end.shown_answer() for end in self.ends)
+    def shown_answer(self, rules: Rules = DEFAULT_RULES) -> str:
+        return " to ".join(end.shown_answer(rules) for end in self.ends)
 
     def comparison(self) -> str | None:
         low, high = (end.comparison() for end in self.ends)
@@ -60,7 +60,7 @@ class IntervalPart(Part):
 
     def feedback(self, result: Result) -> str:
         if result.diagnosis in self.ends[0].check.get("mistakes", ()):
-            return self.notes[result.diagnosis]
+            return self.notes[str(result.diagnosis)]
         return super().feedback(result)
 
 

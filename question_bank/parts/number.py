@@ -4,14 +4,20 @@ from decimal import Decimal, InvalidOperation
 from typing import Any, Literal
 
 from question_bank import expressions
+from question_bank.grading import Rules
 from question_bank.language.declaration import Formula, Text
 from question_bank.language.scope import Value
 from question_bank.language.wording import word
-from question_bank.parts.base import Draw
+from question_bank.parts.base import DEFAULT_RULES, Draw
 from question_bank.parts.typed import TypedDeclaration, TypedPart
 from question_bank.rule import Rule
 
 UNIT_NAMES = {"percent": "%", "points": "percentage points", "factor": "times", "proportion": ""}
+
+
+def in_prose(value: Decimal, rules: Rules) -> str:
+    written = word(value, [], in_maths=False)
+    return written if rules.decimal_mark == "." else written.replace(",", "").replace(".", ",")
 
 
 class NumberPart(TypedPart):
@@ -24,12 +30,12 @@ class NumberPart(TypedPart):
             return self.answer()
         return value if value.is_finite() else "−∞" if value < 0 else "∞"
 
-    def shown_answer(self) -> str:
+    def shown_answer(self, rules: Rules = DEFAULT_RULES) -> str:
         value = self.answer_value()
         if not isinstance(value, Decimal):
             return str(value)
         gap = "" if self.unit in ("%", "") else " "
-        return word(value, [], in_maths=False) + gap + self.unit
+        return in_prose(value, rules) + gap + self.unit
 
 
 class QuantityDeclaration(TypedDeclaration):

@@ -52,7 +52,7 @@ class TypedPart(Part):
 
     def feedback(self, result: Result) -> str:
         if result.diagnosis in self.check.get("mistakes", ()):
-            return self.notes[result.diagnosis]
+            return self.notes[str(result.diagnosis)]
         return f"{super().feedback(result)} {self.notes.get(result.diagnosis or '', '')}".strip()
 
 
@@ -123,13 +123,9 @@ class TypedDeclaration(PartDeclaration):
             notes["approximation-for-exact"] = _matches(solutions.approximate, scope)
             notes["approximation-too-coarse"] = notes["approximation-for-exact"]
         check = {field: value for field, value in line.items() if value or value == 0}
-        try:
-            instruction = prepare(check).instruction
-        except PartError as error:
-            raise AuthorError(str(error)) from error
         return {
             "label": self.label_for(name, scope),
-            "instruction": instruction,
+            "instruction": instruction_for(check),
             "check": check,
             "notes": notes,
             "follows": self.follows,
@@ -139,6 +135,13 @@ class TypedDeclaration(PartDeclaration):
     def _following(self, solutions: Rule, scope: Scope) -> Line:
         formulas = {"key": solutions.key, "approximate": solutions.approximate}
         return {field: _text(f, scope, keep=self.follows) for field, f in formulas.items() if f is not None}
+
+
+def instruction_for(check: Line) -> str:
+    try:
+        return prepare(check).instruction
+    except PartError as error:
+        raise AuthorError(str(error)) from error
 
 
 def _text(formula: Node, scope: Scope, *, full: bool = False, keep: Iterable[str] = ()) -> str:

@@ -27,7 +27,7 @@ NUMBER = "[parts.answer]\nkind = 'number'\n"
         ("[parts.other]\nkind = 'number'\nkey = 1", "prompt", "is not a part"),
         ("[params]\na = { from = 1 }\n" + NUMBER + "key = 1", "params.a", "one_of"),
         ("[params]\na = { from = 5, to = 1 }\n" + NUMBER + "key = 1", "params.a", "no value lies"),
-        ("[parts.answer", "", "line 10"),
+        ("[parts.answer", "", "not valid TOML"),
     ],
 )
 def test_an_error_names_the_file_the_key_and_the_remedy(tmp_path, body, key, remedy):

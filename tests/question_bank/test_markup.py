@@ -41,7 +41,7 @@ def test_literal_text_stays_text():
     ("latex", "plain"),
     [
         (r"100(e^{-0.2} - 1)", "100(e^(−0.2) − 1)"),
-        (r"\frac{a + b}{2}", "((a + b)/2)"),
+        (r"\frac{a + b}{2}", "((a+b)/2)"),
         (r"\log_2 32 = -5", "log_2 32 = −5"),
         (r"3 \ln x", "3 ln x"),
         (r"\ln(\sqrt{x})", "ln(sqrt(x))"),

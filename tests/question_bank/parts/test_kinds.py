@@ -1,7 +1,7 @@
 import pytest
-from question_bank.grading import Rules
 
 from question_bank.generation import draw
+from question_bank.grading import Rules
 from tests.question_bank.authoring import bank_of, outcome, variant_of
 
 CHANGE = """
@@ -105,3 +105,40 @@ def test_several_choices_are_all_or_nothing(tmp_path):
     part = next(part for part in parts if "," in part.answer())
     first, second = part.answer().split(", ")
     assert [part.mark(response).score for response in (f"{second},{first}", first, "a, b, c")] == [1, 0, 0]
+
+
+DERIVATION = """
+[params]
+k = { one_of = [3] }
+[variables]
+x = "real"
+y = "positive"
+[parts.answer]
+kind = "derivation"
+start = 'ln(y) = 2 + k*x'
+working = ['y = exp(2 + k*x)', 'y = exp(2)*exp(k*x)']
+form = "split-powers"
+mistakes.exp-of-sum = 'y = exp(2) + exp(k*x)'
+"""
+
+
+@pytest.mark.parametrize(
+    ("response", "expected"),
+    [
+        ("y = e^(2 + 3x)\ny = e^2 e^(3x)", "correct"),
+        ("y = e^(2 + 3x)\ny = e^2 + e^(3x)", "exp-of-sum"),
+        ("y = e^(2 + 3x)", "wrong-form"),
+    ],
+)
+def test_derivation(tmp_path, response, expected):
+    part = variant_of(tmp_path, DERIVATION, top="targets = ['exp-of-sum']").parts["answer"]
+    assert outcome(part.mark(response)) == expected
+    assert part.mark(part.answer()).score == 1
+
+
+@pytest.mark.parametrize("key", ["1.054", "1054"])
+@pytest.mark.parametrize("mark", [".", ","])
+def test_the_shown_answer_scores_under_either_decimal_mark(tmp_path, key, mark):
+    part = variant_of(tmp_path, f"[parts.answer]\nkind = 'number'\nkey = {key}\ndigits = 4").parts["answer"]
+    rules = Rules(decimal_mark=mark)
+    assert part.mark(part.shown_answer(rules), rules).score == 1
