@@ -6,7 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
 from question_bank.expressions.arithmetic import Arithmetic, decimals, wide_context
 from question_bank.expressions.errors import NoValue, OutOfReach
-from question_bank.expressions.estimates import estimate
+from question_bank.expressions.estimates import estimate, is_zero
 from question_bank.expressions.tree import AUTHORS_FUNCTIONS, CONDITIONS, Node, number, walk
 
 COMPARE: dict[str, Callable[..., bool]] = {
@@ -83,16 +83,18 @@ def effort(nodes: list[Node], arithmetic: Arithmetic) -> int:
 def _refined(node: Node, nodes: list[Node], digits: int) -> Decimal:
     rounded = wide_context(digits)
     trouble = OutOfReach("it needs more digits than can be worked out")
-    for step, extra in enumerate((9, 75, 275, 1100)):
+    for step, extra in enumerate((9, 99, 275, 1100)):
         arithmetic = decimals(digits + extra)
         if step and effort(nodes, arithmetic) > _WORK:
             break
         try:
-            amount, error, _ = estimate(node, {}, arithmetic)
+            amount, error, _ = found = estimate(node, {}, arithmetic)
         except OutOfReach as reason:
             trouble = reason
             continue
-        if not error or (amount and error.adjusted() < amount.adjusted() - digits - 1):
+        if is_zero(found, arithmetic):
+            return Decimal(0)
+        if amount and error.adjusted() < amount.adjusted() - digits - 1:
             short: Decimal = _in_range(amount).normalize(rounded)
             return round_to(short, 0) if short.adjusted() < digits and short == int(short) else short
     raise trouble

@@ -22,6 +22,7 @@ _BLURRED = "it needs more digits than can be worked out"
 # Errors are carried to first order, which (doubled) is a true bound while they are this far below the value.
 _SHARP = 16
 _LARGEST_ROOT = 1000
+_SURE_DIGITS = 100
 
 
 def estimate(node: Node, values: Values, arithmetic: Arithmetic) -> Estimate:
@@ -44,6 +45,19 @@ def exactly(amount: Real, arithmetic: Arithmetic) -> Estimate:
     if not arithmetic.smallest < size < arithmetic.largest:
         raise OutOfReach(_TOO_LARGE)
     return amount, arithmetic.zero[1], size
+
+
+def looks_zero(found: Estimate, arithmetic: Arithmetic) -> bool:
+    """Whether its pieces have cancelled, as in x - x, rather than been lost in rounding."""
+    value, error, detail = found
+    if arithmetic.context is None:
+        return bool(abs(value) <= error <= detail * arithmetic.margin)
+    return bool(value.copy_abs() <= error <= arithmetic.context.copy().multiply(detail, arithmetic.margin))
+
+
+def is_zero(found: Estimate, arithmetic: Arithmetic) -> bool:
+    """Whether it is zero beyond doubt. No bound on error can prove that, so it takes many digits."""
+    return not (found[0] or found[1]) or (arithmetic.digits >= _SURE_DIGITS and looks_zero(found, arithmetic))
 
 
 def _number(node: Node, values: Values, a: Arithmetic) -> Estimate:
@@ -82,15 +96,8 @@ def _sum(node: Node, values: Values, a: Arithmetic) -> Estimate:
         error += its_error + abs(total) * a.rounding
         if its_detail < detail:
             detail = its_detail
-    return _cancelled(total, error, detail, a)
-
-
-def _cancelled(value: Real, error: Real, detail: Real, a: Arithmetic) -> Estimate:
-    """The result of a step that may have come to zero: exactly zero, if it is so beyond doubt."""
-    size = abs(value)
-    if size > error:
-        return value, error, size if size < detail else detail
-    return a.zero if error <= detail * a.margin else (value, error, detail)
+    size = abs(total)
+    return total, error, size if error < size < detail else detail
 
 
 def _product(node: Node, values: Values, a: Arithmetic) -> Estimate:
@@ -112,8 +119,10 @@ def _times(left: Estimate, right: Estimate, a: Arithmetic) -> Estimate:
             return a.zero
         if x and y:
             raise OutOfReach(_TOO_LARGE)
-    x_detail *= y or y_error
-    y_detail *= x or x_error
+    if x > x_error and y > y_error:
+        x_detail, y_detail = x_detail * y, y_detail * x
+    else:  # a factor that has cancelled to zero hides nothing of the other
+        x_detail = y_detail = (x_detail if x <= x_error else x) * (y_detail if y <= y_error else y)
     error = x * y_error + (y + y_error) * x_error + size * a.rounding
     if error < a.smallest * a.smallest:
         raise OutOfReach(_TOO_LARGE)
@@ -129,7 +138,7 @@ def _reciprocal(inner: Estimate, a: Arithmetic) -> Estimate:
     value, error, detail = inner
     size = abs(value)
     if size <= error * _SHARP:
-        raise OutOfReach(_BLURRED) if error else Singular("it divides by zero")
+        raise Singular("it divides by zero") if is_zero(inner, a) else OutOfReach(_BLURRED)
     return 1 / value, (2 * error / size + a.rounding) / size, detail / size / size
 
 
@@ -158,9 +167,11 @@ def _logarithm(inner: Estimate, a: Arithmetic) -> Estimate:
     if value <= error * _SHARP:
         if value < -error:
             raise NoValue("it takes the log of a negative number")
-        raise OutOfReach(_BLURRED) if error else Singular("it takes the log of zero")
+        raise Singular("it takes the log of zero") if is_zero(inner, a) else OutOfReach(_BLURRED)
     result = a.ln(value)
-    return _cancelled(result, 2 * error / value + (abs(result) + 1) * a.rounding, detail / value, a)
+    size = abs(result)
+    error, detail = 2 * error / value + (size + 1) * a.rounding, detail / value
+    return result, error, size if error < size < detail else detail
 
 
 def _log(node: Node, values: Values, a: Arithmetic) -> Estimate:
@@ -177,11 +188,11 @@ def _log(node: Node, values: Values, a: Arithmetic) -> Estimate:
 
 def _sqrt(node: Node, values: Values, a: Arithmetic) -> Estimate:
     inner = node[1][0]
-    value, error, detail = _RULES[inner[0]](inner, values, a)
+    value, error, detail = held = _RULES[inner[0]](inner, values, a)
     if value <= error * _SHARP:
         if value < -error:
             raise NoValue("it takes the square root of a negative number")
-        if error:
+        if not is_zero(held, a):
             raise OutOfReach(_BLURRED)
         return a.zero
     root = a.sqrt(value)
@@ -199,12 +210,12 @@ def _power(node: Node, values: Values, a: Arithmetic) -> Estimate:
     whole = int(above[2]) if above[0] == "number" and above[2].isdigit() and len(above[2]) < 4 else 0
     if size <= error * _SHARP:
         if whole and error:
-            return a.zero[0], max((size + error) ** whole, a.smallest), a.zero[1]
-        if error or (exponent[1] and abs(exponent[0]) <= exponent[1]):
+            return _repeated(base, whole, a)
+        if not is_zero(base, a) or (abs(exponent[0]) <= exponent[1] and not is_zero(exponent, a)):
             raise OutOfReach(_BLURRED)
-        if exponent[0] > 0:
+        if exponent[0] > exponent[1]:
             return a.zero
-        raise Singular("it divides by zero" if exponent[0] else "zero to the power zero has no value")
+        raise Singular("zero has no negative power, and no power zero")
     if whole and error * whole * _SHARP < size:
         result = value**whole
         scale = abs(result)
@@ -214,6 +225,15 @@ def _power(node: Node, values: Values, a: Arithmetic) -> Estimate:
     sign = 1 if value > 0 else _sign_of_power(exponent, a)
     result, error, detail = _exponential(_times(_logarithm((size, error, detail), a), exponent, a), a)
     return sign * result, error, detail
+
+
+def _repeated(blurred: Estimate, times: int, a: Arithmetic) -> Estimate:
+    """A whole power of something that cannot be told from zero."""
+    value, error, detail = blurred
+    bound = (abs(value) + error) ** times
+    if bound < a.smallest:
+        raise OutOfReach(_BLURRED)
+    return a.zero[0], bound, bound * (detail / error)
 
 
 def _sign_of_power(exponent: Estimate, a: Arithmetic) -> int:

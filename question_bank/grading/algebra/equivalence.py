@@ -90,8 +90,10 @@ def compare(key: Function, response: Function, budget: Budget) -> Comparison:
     except _Found as found:
         return Comparison(False, found.point, found.reason, check.agreed)
     except OutOfWork:
-        pass
-    return EQUAL if shape(key.tree) == shape(response.tree) else UNKNOWN
+        return EQUAL if shape(key.tree) == shape(response.tree) else UNKNOWN
+    # Every piece has been searched for a hole, so padding that cancels can be ignored.
+    same = shape(key.tree, seeing_through=True) == shape(response.tree, seeing_through=True)
+    return EQUAL if same else UNKNOWN
 
 
 def missing_value(function: Function, budget: Budget) -> NoValue | None:
@@ -109,11 +111,11 @@ def missing_value(function: Function, budget: Budget) -> NoValue | None:
         return not isinstance(found, NoValue)
 
     try:
-        if has_value(points[0], _DIGITS) or any(has_value(point, _DIGITS[:1]) for point in points[1:]):
+        if has_value(points[0], _DIGITS) or any(has_value(point, _DIGITS[:2]) for point in points[1:]):
             return None
         if function.kinks:
             pieces, probes = divide(function.kinks, function.space, budget)
-            if any(has_value(point, _DIGITS[:1]) for point in [piece[0] for piece in pieces] + probes):
+            if any(has_value(point, _DIGITS[:2]) for point in [piece[0] for piece in pieces] + probes):
                 return None
     except OutOfWork:
         return None
@@ -145,11 +147,17 @@ class _Check:
             probes = probes + division.probes
         for point in probes:
             if self._at(point, FLOATS) is _At.UNSURE:
-                self._in_decimals(point, _DIGITS[0])
+                self._probe(point)
         # Every piece gets its cheap chance to show a difference before any gets a costly one.
         hard = list(filter(None, map(self._hardest_left, unsettled)))
         settled = [self._with_many_digits(point) for point in hard]
         return all(settled) and self.agreed
+
+    def _probe(self, point: Point) -> None:
+        """More digits are spent only to learn whether the response has a value."""
+        self._in_decimals(point, _DIGITS[0])
+        if isinstance(self.response.at(point, decimals(_DIGITS[0]), self.budget), OutOfReach):
+            self._in_decimals(point, _DIGITS[1])
 
     def _in_floats(self, piece: list[Point], needed: int) -> bool:
         outside = 0
@@ -228,10 +236,10 @@ class _Check:
     def _is_stray(self, point: Point) -> bool:
         """Whether the response, which is singular at this point, is not so all round it."""
         try:
-            neighbours = [self.space.beside(point, step) for step in (1, -1, 2, -2)]
+            neighbours = [self.space.beside(point, step) for step in (12, -12, 24, -24)]
         except OutOfReach:
             return True
         singular = [
-            isinstance(self.response.at(each, decimals(40), self.budget), Singular) for each in neighbours
+            isinstance(self.response.at(each, decimals(100), self.budget), Singular) for each in neighbours
         ]
         return not (singular[0] and singular[2]) and not (singular[1] and singular[3])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from question_bank.expressions import NoValue
 from question_bank.expressions.arithmetic import FLOATS, decimals
 from question_bank.expressions.errors import OutOfReach
+from question_bank.expressions.estimates import looks_zero
 from question_bank.grading.algebra.domains import Domain, Point, scatter
 from question_bank.grading.algebra.functions import Budget, Function
 
@@ -30,18 +31,16 @@ class Scan(NamedTuple):
 
 
 def height(function: Function, point: Point, budget: Budget) -> float | None:
-    """The value as a float whose sign is sure, or None."""
+    """The value, squeezed into the range of floats; None if it has none, or its sign is in doubt."""
     budget.spend(_OVERHEAD + len(point.coordinates))
     for arithmetic in (FLOATS, decimals(40)):
         found = function.at(point, arithmetic, budget)
         if not isinstance(found, NoValue):
+            if looks_zero(found, arithmetic):
+                return 0.0
             amount, error, _ = found
-            if not error or amount > error or amount < -float(error):
-                return (
-                    math.copysign(min(max(abs(float(amount)), 1e-300), 1e300), float(amount))
-                    if amount
-                    else 0.0
-                )
+            if (abs(amount) if arithmetic is FLOATS else amount.copy_abs()) > error:
+                return math.copysign(min(max(abs(float(amount)), 1e-300), 1e300), float(amount))
         elif not isinstance(found, OutOfReach):
             break
     return None
