@@ -63,10 +63,10 @@ def test_a_phone_has_keys_for_maths(new_page, open_problem):
 
 def test_each_line_of_working_has_its_own_preview(page, open_problem):
     open_problem(page, "every-kind")
-    page.get_by_role("textbox", name="Working").fill("ln(u^2) + ln(v)\n2 In(u) + ln(v)")
+    page.get_by_role("textbox", name="Working").fill("ln(u^2) + ln(v)\n= ln(v) + ln(u^2)\n2 In(u) + ln(v)")
     first, second = (page.locator(".reading").nth(index) for index in (0, 1))
-    expect(first.locator("math")).to_be_visible()
-    expect(second).to_contain_text("Line 2")
+    expect(first.locator("mtr")).to_have_count(2)
+    expect(second).to_contain_text("Line 3")
     expect(second.locator("mark")).to_have_text("I")
 
 

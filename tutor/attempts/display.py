@@ -59,6 +59,8 @@ def _answer(work: Work, step: int, name: str, marks: bool, keys: bool) -> Answer
         preview_url=url_for("attempts.preview", problem_id=work.problem.id, step=step, name=name),
         locked=settled,
         grade=grades[-1] if marks and grades else None,
-        key=part.shown_answer() if keys and settled and not work.is_right(step, name) else None,
+        key=part.shown_answer(work.policy.rules)
+        if keys and settled and not work.is_right(step, name)
+        else None,
         comparison=part.comparison() if keys and settled else None,
     )

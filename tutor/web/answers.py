@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from markupsafe import Markup
-from question_bank.grading import Reading, Rules
 from werkzeug.datastructures import MultiDict
 
+from question_bank.grading import Reading, Rules
 from question_bank.parts import Part
 from question_bank.parts.base import FIELD_SEPARATOR
 from tutor.web.prose import inline
@@ -14,7 +14,6 @@ from tutor.web.prose import inline
 # A kind with several controls gives them all one name, and they arrive in the order of the page.
 _FIELD_COUNTS = {"interval": 2, "change": 3}
 _LONGEST_MENU_ITEM = 30  # what a closed menu can show on a phone
-_MOST_PREVIEWED_LINES = 40
 
 
 class Marked(Protocol):
@@ -60,17 +59,15 @@ class Answer:
         )
 
     @property
-    def readings(self) -> list[tuple[str, Reading]]:
-        """Each line as typed, and as understood."""
+    def readings(self) -> list[Reading]:
+        """How the response is understood. Working with an unreadable line still shows those above it."""
         if self.is_choice or not self.response:
             return []
-        if self.part.kind != "derivation":
-            return [(self.response, self.part.read(self.response, self.rules))]
         whole = self.part.read(self.response, self.rules)
-        lines = self.response.splitlines()
-        if len(lines) > _MOST_PREVIEWED_LINES:
-            return [("", whole)]
-        return [(line, self.part.read(line, self.rules)) for line in lines]
+        above = self.response[: whole.position or 0].rpartition("\n")[0]
+        if above and not whole.valid and (so_far := self.part.read(above, self.rules)).valid:
+            return [so_far, whole]
+        return [whole]
 
 
 def read_response(part: Part, field: str, form: MultiDict[str, str]) -> str:
@@ -80,7 +77,7 @@ def read_response(part: Part, field: str, form: MultiDict[str, str]) -> str:
     if part.kind in _FIELD_COUNTS:
         return FIELD_SEPARATOR.join(values)
     if part.kind == "derivation":
-        return "\n".join(filter(None, map(str.strip, values[0].splitlines())))
+        return "\n".join(values[0].splitlines())
     return ", ".join(sorted(set(values)))
 
 

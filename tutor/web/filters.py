@@ -8,12 +8,12 @@ from markupsafe import Markup
 from question_bank.bank import builtin
 from question_bank.catalogue import Skill, Unit
 from tutor.web.answers import show_response
-from tutor.web.prose import inline, maths, prose
+from tutor.web.prose import inline, maths, plain, prose
 
 
 def init_app(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    for function in (moment, counted, prose, inline, maths, diagnosis_name, skill_title):
+    for function in (moment, counted, prose, inline, plain, maths, diagnosis_name, skill_title):
         app.add_template_filter(function)
     app.add_template_global(zip)
     app.add_template_global(curriculum)

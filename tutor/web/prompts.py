@@ -17,29 +17,38 @@ _ENDS_A_LINE = re.compile(r"\s*(\Z|<br|</div>|</li>)")
 
 
 def render_prompt(prompt: str, answers: Mapping[str, Answer], exhibits: Mapping[str, str]) -> Markup:
-    in_line, block, notes = (get_template_attribute("answers.html", m) for m in ("in_line", "block", "notes"))
-    pieces = _pieces(prompt)
-    html: list[str] = []
-    waiting: list[str] = []  # for the end of this paragraph, list item or table
-    for index, piece in enumerate(pieces):
+    pieces = list(_pieces(prompt))
+    waiting: list[tuple[Answer, bool]] = []  # for the end of this paragraph, list item or table
+    for index in range(1, len(pieces), 2):
+        piece, after = pieces[index], pieces[index + 1]
         name = piece.strip("\0")
-        if index % 2 == 0:
-            html.append(piece)
-        elif name == piece:
-            html += [piece, *waiting] if piece.startswith("</table") else [*waiting, piece]
-            waiting = []
+        if name == piece:
+            below, waiting = _below(waiting), []
+            pieces[index] = piece + below if piece.startswith("</table") else below + piece
         elif name not in answers:
-            html.append(exhibits.get(name, ""))
+            pieces[index] = str(exhibits.get(name, ""))
         else:
-            answer = answers[name]
             in_sentence = not _ENDS_A_LINE.match("".join(pieces[index + 1 : index + 3]))
-            if _is_small(answer, in_sentence):
-                html.append(in_line(answer))
+            is_small = _is_small(answers[name], in_sentence)
+            waiting.append((answers[name], is_small))
+            if is_small:
+                pieces[index + 1] = after.lstrip(".,;:?!)")
+                pieces[index] = _widget("in_line", answers[name], after.removesuffix(pieces[index + 1]))
             else:
-                html.append('<span class="gap" role="img" aria-label="blank"></span>' if in_sentence else "")
-                waiting.append(block(answer))
-            waiting.append(notes(answer, labelled=len(answers) > 1))
-    return Markup("".join(html + waiting))
+                pieces[index] = '<span class="gap" role="img" aria-label="blank"></span>' * in_sentence
+    return Markup("".join(pieces) + _below(waiting))
+
+
+def _below(parts: list[tuple[Answer, bool]]) -> str:
+    """The larger widgets, and every part's notes, which are labelled if they could be confused."""
+    return "".join(
+        ("" if is_small else _widget("block", answer)) + _widget("notes", answer, len(parts) > 1)
+        for answer, is_small in parts
+    )
+
+
+def _widget(macro: str, *arguments: object) -> str:
+    return str(get_template_attribute("answers.html", macro)(*arguments))
 
 
 def _is_small(answer: Answer, in_sentence: bool) -> bool:

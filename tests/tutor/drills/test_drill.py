@@ -59,13 +59,8 @@ def test_an_unknown_skill_question_or_software_is_refused(client, session):
 
 
 def test_new_variants_use_the_students_software(client):
-    question = next(
-        q
-        for q in builtin().questions.values()
-        if any(e.kind == "regression-output" and not e.style for e in q.exhibits.values())
-    )
     client.send("/software", style="stata")
-    assert "P>|t|" in text_of(client.send("/practice", question=question.id))
+    assert "P>|t|" in text_of(client.send("/practice", question="exact-change-from-output"))
 
 
 def test_secrets_reach_the_page_only_when_they_are_due(guest, session):

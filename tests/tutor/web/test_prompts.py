@@ -1,8 +1,8 @@
 import re
 
 import pytest
-from question_bank.grading import Rules
 
+from question_bank.grading import Rules
 from tests.problems import known_variant
 from tutor.web.answers import Answer
 from tutor.web.prompts import render_prompt

@@ -24,13 +24,14 @@ function show(problem, focusId) {
   placeKeypad();
   if (focusId) return document.getElementById(focusId)?.focus();
 
-  const open = problem.querySelector(OPEN_CONTROL);
+  const faulty = problem.querySelector(`:is(.partial, .incorrect)${OPEN_CONTROL}`);
+  const open = faulty ?? problem.querySelector(OPEN_CONTROL);
   const chosen = open?.closest("fieldset")?.querySelector(":checked");
   (chosen ?? open ?? document.getElementById("next")).focus({ preventScroll: true });
   if (open?.dataset.preview) open.setSelectionRange(open.value.length, open.value.length);
   const notice = problem.querySelector("#answer-notice:not([hidden])");
   const faults = problem.querySelectorAll(".feedback:not(.correct)");
-  announce(...(notice ? [notice] : faults.length ? faults : problem.querySelectorAll(".feedback")));
+  announce(...(notice ? [notice] : faults.length ? faults : problem.querySelectorAll(".feedback, [data-announce]")));
 }
 
 async function send(form, button) {
@@ -55,6 +56,11 @@ document.addEventListener("submit", async (event) => {
   sending = false;
   if (problem) show(problem, event.submitter?.dataset.then);
 }, { capture: true });
+
+// By the second click of a double click, another button may be under the pointer.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("[data-in-place] .button")) event.preventDefault();
+});
 
 // Ready to type, unless that would scroll the question away or raise a phone's keyboard over it.
 const first = document.querySelector(OPEN_CONTROL);

@@ -3,14 +3,15 @@
 const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 // A region that may scroll is a tab stop only while it does.
-const overflow = new ResizeObserver((entries) => {
-  for (const { target } of entries) target.tabIndex = target.scrollWidth > target.clientWidth ? 0 : -1;
-});
+const setTabStop = (region) => (region.tabIndex = region.scrollWidth > region.clientWidth ? 0 : -1);
+const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => setTabStop(target)));
 
 /** Shows times in the reader's own zone, and watches regions that may scroll. Call it on anything added to a page. */
 export function enhance(root) {
-  const watch = () => root.querySelectorAll('[role="group"][tabindex="0"]').forEach((region) => overflow.observe(region));
-  document.fonts.ready.then(watch);
+  for (const region of root.querySelectorAll('[role="group"][tabindex="0"]')) {
+    setTabStop(region);
+    document.fonts.ready.then(() => resizes.observe(region));
+  }
   for (const time of root.querySelectorAll("time[data-local]")) {
     time.textContent = clock.format(new Date(time.dateTime));
   }
