@@ -5,6 +5,7 @@ session   a database session of the test's own
 client    a stranger's browser without JavaScript (see tests/clients.py); `new_client()` makes more
 guest     a client that has a guest's row; tests/problems.py sets it problems with known answers
 member    `member("ada")` is a client that has signed up
+classroom a course with an instructor, a TA and two students (see tests/classroom.py)
 server    `logtutor serve` in another process, shared by a module; `start_server` makes others
 page      a Chromium page that fails the test on a script error, a policy violation or another host
 """
@@ -137,6 +138,13 @@ def guest(new_client):
 @pytest.fixture
 def member(new_client):
     return lambda username, **fields: new_client().sign_up(username, **fields)
+
+
+@pytest.fixture
+def classroom(session, member):
+    from tests.classroom import Classroom
+
+    return Classroom(session, member)
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,10 @@
 import sqlalchemy as sa
 from flask import Flask
 
-from tutor import db, web
+from tutor import db, mail, web
 from tutor.accounts.routes import blueprint as accounts
 from tutor.attempts.routes import blueprint as attempts
+from tutor.courses.routes import BLUEPRINTS as COURSES
 from tutor.drills.routes import blueprint as drills
 from tutor.home.routes import blueprint as home
 from tutor.migrate import migrate
@@ -16,6 +17,7 @@ from tutor.settings import Settings, load_settings
 BLUEPRINTS = [
     home,
     accounts,
+    *COURSES,
     attempts,
     progress,
     drills,
@@ -30,6 +32,7 @@ def create_app(settings: Settings) -> Flask:
     with app.app_context():
         app.secret_key = db.db.session.scalars(sa.select(Site.secret_key)).one()
     web.init_app(app)
+    mail.init_app(app)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
     return app

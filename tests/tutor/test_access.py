@@ -4,21 +4,34 @@ A new route needs a row in ROUTES. A new role needs a name in EVERYONE and a cli
 argument in an address needs a value in `arguments`.
 """
 
+import sqlite3
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
 from flask import Flask
 
+from tests.classroom import Classroom, handed_out
 from tests.problems import give
 from tutor.accounts import links
 from tutor.accounts.users import find_user
+from tutor.db import database_url
+from tutor.models import StudySession, now
 from tutor.web import access
 
 # The owner is the member whose things the addresses name.
-EVERYONE = {"stranger", "guest", "member", "owner", "admin"}
+# In a course, they name a student of the TA's section. Only the first instructor may also make courses.
+INSTRUCTORS = {"instructor", "co_instructor"}
+STAFF = INSTRUCTORS | {"ta", "other_ta"}
+IN_COURSE = STAFF | {"student", "other_student"}
+DROPPED = {"dropped_student", "dropped_instructor"}
+ELSEWHERE = {"instructor_elsewhere", "student_elsewhere"}
+EVERYONE = {"stranger", "guest", "member", "owner", "admin"} | IN_COURSE | DROPPED | ELSEWHERE
 KNOWN = EVERYONE - {"stranger"}
 MEMBERS = KNOWN - {"guest"}
 OWNER = {"owner"}
+ADMIN = {"admin"}
+THEIR_STAFF = STAFF - {"other_ta"}
 
 ROUTES = {
     "static": EVERYONE,
@@ -30,6 +43,39 @@ ROUTES = {
     "accounts.account": MEMBERS,
     "accounts.reset_password": EVERYONE,
     "accounts.first_admin": set(),  # not even with a link, once the site has an administrator
+    "admin.index": ADMIN,
+    "admin.set_rights": ADMIN,
+    "admin.password_link": ADMIN,
+    "admin.instructor_link": ADMIN,
+    "admin.join_course": ADMIN,
+    "courses.index": MEMBERS,
+    "courses.new": {"admin", "instructor", "instructor_elsewhere"},
+    "courses.home": IN_COURSE,
+    "courses.copy": {"instructor"},
+    "course_settings.details": INSTRUCTORS,
+    "course_settings.marking": INSTRUCTORS,
+    "course_settings.join_code": INSTRUCTORS,
+    "course_settings.save_section": INSTRUCTORS,
+    "course_settings.delete_section": INSTRUCTORS,
+    "course_settings.archive": INSTRUCTORS,
+    "course_settings.delete": INSTRUCTORS,
+    "people.index": STAFF,
+    "people.invite_all": STAFF,
+    "people.person": THEIR_STAFF,
+    "people.invite_one": THEIR_STAFF,
+    "people.password_link": THEIR_STAFF,
+    "people.add": INSTRUCTORS,
+    "people.edit": INSTRUCTORS,
+    "people.change_several": INSTRUCTORS,
+    "people.change_standing": INSTRUCTORS,
+    "rosters.upload": INSTRUCTORS,
+    "rosters.preview": INSTRUCTORS,
+    "rosters.matches": INSTRUCTORS,
+    "joining.by_code": EVERYONE - DROPPED,
+    "joining.enter_code": EVERYONE,
+    "joining.invitation": EVERYONE,
+    "joining.teach": EVERYONE,
+    "joining.reset_password": EVERYONE,
     "attempts.preview": OWNER,
     "attempts.exhibit_file": OWNER,
     "drills.skills": EVERYONE,
@@ -40,6 +86,10 @@ ROUTES = {
     "drills.answer": OWNER,
     "drills.hint": OWNER,
     "drills.solution": OWNER,
+    "drills.end_session": OWNER,
+    "progress.summary": OWNER,
+    "progress.skill": EVERYONE,
+    "progress.mistakes": KNOWN,
     "progress.overview": EVERYONE,
     "progress.history": KNOWN,
 }
@@ -51,31 +101,59 @@ def database_kind():
 
 
 @pytest.fixture
-def people(client, guest, member, session):
+def people(client, guest, member, session, classroom):
     people = {"stranger": client, "guest": guest} | {
         name: member(name) for name in ("member", "owner", "admin")
     }
     find_user(session, "admin").is_admin = True
     session.commit()
-    return people
+    people |= {name: getattr(classroom, name) for name in ("instructor", "ta", "student", "other_student")}
+    people["co_instructor"] = classroom.enrol("co_instructor", "instructor")
+    people["other_ta"] = classroom.enrol("other_ta", "ta", "B")
+    for name in DROPPED:
+        people[name] = classroom.enrol(name, name.removeprefix("dropped_"))
+        classroom.place(name).dropped = True
+        session.commit()
+    elsewhere = Classroom(session, member, "x")
+    return people | {"instructor_elsewhere": elsewhere.instructor, "student_elsewhere": elsewhere.student}
 
 
 @pytest.fixture
-def arguments(app, people, session):
+def arguments(app, people, session, classroom):
     """Values for the arguments in addresses: by name, or by endpoint and name where that is not enough."""
     owner = find_user(session, "owner")
     problem = give(session, "every-kind", owner.id)
+    study = StudySession(user_id=owner.id, is_placement=False, answered=0, ended=False, last_at=now())
+    session.add(study)
     with app.app_context():
         tokens = {
             (purpose, "token"): links.issue(session, purpose, owner).rpartition("/")[2]
             for purpose in links.Purpose
         }
     session.commit()
+    classroom.import_roster("Name,Username,Section\nJo Smith,jo,A")
+    handed = {
+        "joining.invitation": classroom.invitation("jo"),
+        "joining.teach": handed_out(people["admin"].send("/admin/instructor-links")),
+        "joining.reset_password": handed_out(
+            classroom.ta.send(f"{classroom.person_url('student')}/password-link")
+        ),
+    }
+    tokens |= {(endpoint, "token"): link.rpartition("/")[2] for endpoint, link in handed.items()}
+    preview = classroom.instructor.send(f"{classroom.url}/roster", text="al@example.edu", follow=False)
     return tokens | {
+        "course_id": classroom.id,
+        "code": classroom.course.join_code,
+        "section_id": classroom.sections["A"],
+        "membership_id": classroom.place("student").id,
+        "upload_id": preview.location.rpartition("/")[2],
+        "user_id": owner.id,
         "version": "any",
         ("static", "name"): "base.css",
         "problem_id": problem.id,
         "variant_id": problem.variant_id,
+        "session_id": study.id,
+        "skill": "log-y-slope",
         "step": 0,
         "number": 1,
         "page": 2,
@@ -98,22 +176,34 @@ def test_a_route_that_does_not_say_is_open_to_nobody():
     assert app.test_client().get("/").status_code == 500
 
 
-def is_let_in(person, method, path):
-    """Afterwards the person has the cookie that they began with. Only signing out makes it useless."""
+@pytest.fixture
+def rewind(app, arguments):
+    """Puts the database back as it was, so that no request depends on what another deleted or used up."""
+    file = database_url(app.config["SETTINGS"]).database
+    with closing(sqlite3.connect(file)) as live, closing(sqlite3.connect(":memory:")) as saved:
+        live.execute("PRAGMA synchronous = OFF")
+        live.backup(saved)
+        yield lambda: saved.backup(live)
+
+
+def is_let_in(person, method, path, rewind):
+    """Afterwards the person has the cookie that they began with."""
     cookie = person.get_cookie("logtutor")
     response = person.get(path) if method == "GET" else person.send(path, follow=False)
     person.set_cookie("logtutor", cookie.value if cookie else "")
+    if method != "GET":
+        rewind()
     return response.status_code not in (403, 404) and urlsplit(response.location or "").path != "/sign-in"
 
 
-def test_each_route_lets_in_just_those_whom_it_should(app, people, arguments):
+def test_each_route_lets_in_just_those_whom_it_should(app, people, arguments, rewind):
     wrong = []
-    for rule in sorted(app.url_map.iter_rules(), key=lambda rule: rule.endpoint == "accounts.sign_out"):
+    for rule in app.url_map.iter_rules():
         names = rule.arguments - set(rule.defaults or ())
         values = {name: arguments.get((rule.endpoint, name), arguments.get(name)) for name in names}
         path = app.url_map.bind("").build(rule.endpoint, values)
         for method in rule.methods - {"HEAD", "OPTIONS"}:
-            let_in = {role for role, person in people.items() if is_let_in(person, method, path)}
+            let_in = {role for role, person in people.items() if is_let_in(person, method, path, rewind)}
             if let_in != ROUTES[rule.endpoint]:
                 wrong.append(f"{method} {rule} lets in {sorted(let_in)}")
     assert wrong == []

@@ -101,7 +101,7 @@ def first_admin(token: str) -> ResponseReturnValue:
     current_user().is_admin = True
     db.session.commit()
     flash("You are now this site's administrator.", "good")
-    return _go_on()
+    return redirect(url_for("courses.new"), 303)
 
 
 def _password_fits(user: User | None, name: str, field: Any, wrong: str) -> bool:

@@ -52,7 +52,7 @@ def visible_sections(staff: Membership) -> list[Section]:
 
 def visible_students(
     staff: Membership, section_id: int | None = None, *, dropped: bool = False
-) -> sa.Select[tuple[Membership]]:
+) -> sa.Select[Membership]:
     """The students whom `staff` may see, by name. It includes those who have yet to accept an invitation."""
     query = sa.select(Membership).where(
         Membership.course_id == staff.course_id,

@@ -31,3 +31,18 @@ def folded(text: str) -> str:
     """Without case or accents."""
     letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def name_key(name: str) -> str:
+    """The same for "Núñez, Al" and "al nunez"."""
+    return " ".join(sorted(re.findall(r"\w+", folded(name))))
+
+
+def one_line(text: str | None) -> str:
+    """Without line breaks, runs of spaces or invisible marks, but for the joiners that some scripts need."""
+    text = text or ""
+    if not text.isprintable():
+        text = "".join(
+            mark for mark in text if mark.isspace() or mark.isprintable() or mark in "\u200c\u200d"
+        )
+    return " ".join(unicodedata.normalize("NFC", text).split())

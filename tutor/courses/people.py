@@ -55,7 +55,7 @@ def withdraw_links(session: Session, membership_ids: list[int]) -> None:
 
 
 def merge(session: Session, place: Membership, member: Membership) -> None:
-    """Folds an unclaimed place into the membership of someone who is already in the course, with their work."""
+    """Folds an unclaimed place into the membership of someone already in the course, who keeps their work."""
     assert place.user_id is None and place.course_id == member.course_id
     rename(member, place.name, place.sort_name)
     for field in IDENTIFIERS:
@@ -109,7 +109,7 @@ def _repoint(session: Session, old_id: int, new_id: int) -> None:
         key.parent
         for table in Base.metadata.tables.values()
         for key in table.foreign_keys
-        if key.references(Membership.__table__)
+        if key.column.table is Membership.__table__
     ]
     for column in references:
         keys = list(column.table.primary_key)

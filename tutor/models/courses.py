@@ -59,7 +59,7 @@ class Course(Base):
 
         credit = {diagnosis: Fraction(share) for diagnosis, share in self.credit.items()}
         closeness = Decimal(self.closeness.numerator) / self.closeness.denominator
-        return Rules(self.decimal_mark, closeness, {**Rules().credit, **credit})
+        return Rules(self.decimal_mark, closeness, credit)
 
 
 class Section(Base):

@@ -9,7 +9,7 @@ from tutor.models.base import Base, now
 
 
 class Letter(Base):
-    """Deleted once it is sent. One that cannot be sent keeps its error, and loses its body and the link in it."""
+    """Deleted once it is sent. One that fails for good keeps its error, and loses its body with its link."""
 
     __tablename__ = "letters"
 

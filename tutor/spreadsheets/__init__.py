@@ -4,6 +4,7 @@ from tutor.spreadsheets.formats import read_grid
 from tutor.spreadsheets.grid import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Grid, TableError
 from tutor.spreadsheets.numbers import Numbers, Problem, is_gap
 from tutor.spreadsheets.table import Table, find_table, read_table
+from tutor.spreadsheets.writing import write_csv
 
 __all__ = [
     "MAX_BYTES",
@@ -19,4 +20,5 @@ __all__ = [
     "is_gap",
     "read_grid",
     "read_table",
+    "write_csv",
 ]

@@ -21,6 +21,7 @@ LABELS = {
     "status": "Status",
 }
 IDENTIFIERS = ("canvas_id", "student_id", "email", "username")
+MAX_LENGTH = 200
 EMAIL = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 
 # Best first, spelt as `plain` leaves them. Moodle translates its headings.
@@ -61,6 +62,11 @@ _NAME = re.compile(r"[^\W\d_][^\d@_:=]*")
 def plain(text: str) -> str:
     """Without case, accents, spaces or punctuation."""
     return "".join(filter(str.isalnum, folded(text)))
+
+
+def comparable(field: str, value: str) -> str:
+    """An identifier as it is matched: spreadsheets drop leading zeros, and nobody keeps to one case."""
+    return value.casefold().lstrip("0") if field == "student_id" else value.casefold()
 
 
 def by_heading(header: Sequence[str]) -> Columns:

@@ -1,17 +1,18 @@
 """Reads a class list: a download from an LMS, an ordinary spreadsheet, or a pasted list."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, replace
 
-from tutor.courses.names import joined, names_of
+from tutor.courses.names import joined, names_of, one_line
 from tutor.courses.rosters.columns import (
     EMAIL,
     IDENTIFIERS,
     LABELS,
+    MAX_LENGTH,
     Columns,
     by_content,
     by_heading,
+    comparable,
     is_header,
     plain,
 )
@@ -19,7 +20,6 @@ from tutor.courses.rosters.typed_list import COLUMNS, HEADINGS, is_typed, people
 from tutor.spreadsheets import Grid, TableError, find_table, read_grid
 
 MAX_STUDENTS = 10_000
-MAX_LENGTH = 200
 
 _ADDRESS = re.compile(rf"(?:^|<|mailto:)({EMAIL.pattern})(?:$|[>;, ])")
 _NOTHING = {"-", "n/a", "#n/a", "no groups", "none"}
@@ -101,11 +101,6 @@ def read_roster(source: bytes | str, chosen: Columns | None = None) -> Roster:
     return Roster(tuple(_merged(entries, notes)), tuple(notes), headings, columns)
 
 
-def comparable(field: str, value: str) -> str:
-    """An identifier as it is matched: spreadsheets drop leading zeros, and nobody keeps to one case."""
-    return value.casefold().lstrip("0") if field == "student_id" else value.casefold()
-
-
 def _header_index(grid: Grid) -> int | None:
     top = grid.rows[:50]
     known = [len(by_heading(row)) if is_header(row) else 0 for row in top]
@@ -121,8 +116,7 @@ def _header_index(grid: Grid) -> int | None:
 
 
 def _cleaned(cell: str) -> str:
-    visible = (mark for mark in cell if mark.isspace() or mark in "\u200c\u200d" or mark.isprintable())
-    text = " ".join(unicodedata.normalize("NFC", "".join(visible)).split())
+    text = one_line(cell)
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
 
 

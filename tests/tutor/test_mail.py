@@ -1,0 +1,159 @@
+"""Mail, through a real SMTP server that each test starts on this machine."""
+
+import asyncio
+import re
+import socket
+import threading
+import time
+from dataclasses import replace
+from email import message_from_bytes, policy
+
+import pytest
+import sqlalchemy as sa
+from aiosmtpd.controller import Controller
+
+from tests.clients import PASSWORD, text_of
+from tutor import mail
+from tutor.app import create_app
+from tutor.db import db
+from tutor.models import Letter, now
+from tutor.settings import Settings, SiteError
+
+SITE = "https://tutor.example.edu"
+
+
+class Inbox:
+    def __init__(self):
+        self.letters, self.replies, self.open = [], {}, threading.Event()
+        self.open.set()
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        await asyncio.to_thread(self.open.wait, 30)
+        envelope.rcpt_tos.append(address)
+        return self.replies.get(address, "250 OK")
+
+    async def handle_DATA(self, server, session, envelope):
+        self.letters.append((envelope.rcpt_tos, message_from_bytes(envelope.content, policy=policy.default)))
+        return "250 OK"
+
+    def link(self, index=-1):
+        return re.search(rf"{SITE}(/\S+)", self.letters[index][1].get_content())[1]
+
+
+@pytest.fixture
+def inbox():
+    inbox = Inbox()
+    controller = Controller(inbox, hostname="127.0.0.1", port=inbox.port)
+    controller.start()
+    yield inbox
+    inbox.open.set()
+    controller.stop()
+
+
+@pytest.fixture
+def app(app, inbox):
+    settings = replace(
+        app.config["SETTINGS"],
+        smtp_url=f"smtp://127.0.0.1:{inbox.port}",
+        mail_from="Logtutor <tutor@example.edu>",
+        base_url=SITE,
+    )
+    mailing = create_app(settings)
+    mailing.config.update(TESTING=True, SESSION_COOKIE_SECURE=False)
+    yield mailing
+    with mailing.app_context():  # with no letters left, the sending thread ends
+        db.session.execute(sa.delete(Letter))
+        db.session.commit()
+    mailing.extensions["mail"].wake()
+    wait_for(lambda: "mail" not in [thread.name for thread in threading.enumerate()])
+    with mailing.app_context():
+        db.engine.dispose()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def invite_all(classroom, how="mail-new"):
+    return classroom.instructor.send(f"{classroom.url}/people/invitations", how=how)
+
+
+def test_an_invitation_arrives_and_its_link_joins_the_course(classroom, inbox, client, session):
+    classroom.import_roster("Name,Email\nZoë Åkerström,zoe@example.edu\nNo Address,\n")
+    assert "Sending 1 invitation. Hand out links to the 1 with no address." in text_of(invite_all(classroom))
+    wait_for(lambda: not session.scalar(sa.select(sa.func.count(Letter.id))))
+    ((recipients, letter),) = inbox.letters
+    assert (recipients, letter["Subject"]) == (["zoe@example.edu"], "Your invitation to Regression")
+    assert "Hello Zoë Åkerström" in letter.get_content()
+    assert "Sending 0 invitations" in text_of(invite_all(classroom))
+    assert client.send(inbox.link(), username="zoe", password=PASSWORD).request.path == classroom.url
+
+
+def test_no_page_waits_for_the_server_and_each_letter_goes_once(app, classroom, inbox, database_kind):
+    count = 500 if database_kind == "sqlite" else 30
+    classroom.import_roster("\n".join(f"s{n}@example.edu" for n in range(count)))
+    inbox.open.clear()
+    assert f"Sending {count} invitations" in text_of(invite_all(classroom))
+    assert classroom.student.send("/sign-out").status_code == 200  # a write, while a letter is under way
+    assert inbox.letters == []
+    inbox.open.set()
+    with app.app_context():  # a second worker
+        mail.deliver(db.session, mail.MailServer.of(app.config["SETTINGS"]))
+    wait_for(lambda: len(inbox.letters) >= count)
+    assert len({recipients[0] for recipients, _ in inbox.letters}) == len(inbox.letters) == count
+
+
+@pytest.mark.parametrize(
+    "title", ["Logs\r\nBcc: x@example.edu", "=?utf-8?q?a=0D=0ABcc:_x@example.edu?=", "Lögs\u2028B"]
+)
+def test_a_title_cannot_add_a_header(classroom, inbox, session, title):
+    classroom.course.title = title
+    session.commit()
+    classroom.import_roster("jo@example.edu")
+    invite_all(classroom)
+    wait_for(lambda: inbox.letters)
+    ((recipients, letter),) = inbox.letters
+    assert recipients == ["jo@example.edu"] and "Bcc" not in letter
+
+
+def test_staff_see_a_refusal_and_a_passing_fault_is_tried_again(app, classroom, inbox, session):
+    inbox.replies = {"gone@example.edu": "550 No such user", "busy@example.edu": "451 Try later"}
+    classroom.import_roster("Email,Username\ngone@example.edu,gone\nbusy@example.edu,busy\njo@example.edu,jo")
+    invite_all(classroom)
+    wait_for(lambda: inbox.letters)
+    assert "could not be sent: No such user" in text_of(
+        classroom.instructor.get(classroom.person_url("gone"))
+    )
+    assert "will be tried again: Try later" in text_of(classroom.instructor.get(classroom.person_url("busy")))
+    assert session.scalar(sa.select(Letter.body).filter_by(recipient="gone@example.edu")) == ""
+    inbox.replies = {}
+    session.execute(sa.update(Letter).where(Letter.due_at.is_not(None)).values(due_at=now()))
+    session.commit()
+    create_app(app.config["SETTINGS"]).test_client().get("/healthz")  # as after a restart
+    wait_for(lambda: len(inbox.letters) == 2)
+    assert inbox.letters[1][0] == ["busy@example.edu"]
+
+
+def test_a_password_is_never_sent_unencrypted_and_the_letters_wait(app, inbox, session):
+    session.add_all(Letter(recipient=f"s{n}@example.edu", subject="s", body="b") for n in range(3))
+    session.commit()
+    settings = replace(app.config["SETTINGS"], smtp_url=f"smtp://me:secret@127.0.0.1:{inbox.port}")
+    with app.app_context():
+        mail.deliver(db.session, mail.MailServer.of(settings))
+    session.expire_all()
+    waiting = session.scalars(sa.select(Letter)).all()
+    assert [("STARTTLS" in letter.error, letter.due_at > now()) for letter in waiting] == [(True, True)] * 3
+
+
+@pytest.mark.parametrize(
+    ("url", "sender"),
+    [("mail.example.edu", "a@example.edu"), ("smtp://h:x", "a@example.edu"), ("smtp://h", "")],
+)
+def test_wrong_settings_stop_the_start(url, sender):
+    with pytest.raises(SiteError):
+        mail.MailServer.of(Settings(smtp_url=url, mail_from=sender))
