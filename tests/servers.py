@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
 
 # CI points this at the command of an installed wheel.
 LOGTUTOR = os.environ.get("LOGTUTOR_TEST_COMMAND") or str(Path(sys.executable).with_name("logtutor"))
@@ -38,7 +37,7 @@ class Server:
                 command, cwd=self.folder, env=self.environment, stdout=log, stderr=log
             )
         deadline = time.monotonic() + 120
-        while not self._is_healthy():
+        while not self._has_printed_its_address():
             assert self.process.poll() is None and time.monotonic() < deadline, self.output
             time.sleep(0.05)
         return self
@@ -52,12 +51,8 @@ class Server:
         command = [LOGTUTOR, *arguments]
         return subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True, text=True)
 
-    def _is_healthy(self):
+    def _has_printed_its_address(self):
         if not (printed := re.search(r"running at http://127\.0\.0\.1:(\d+) ", self.output)):
             return False
         self.port = int(printed[1])
-        try:
-            with build_opener(ProxyHandler({})).open(f"{self.url}/healthz", timeout=30):
-                return True
-        except OSError:
-            return False
+        return True

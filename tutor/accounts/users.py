@@ -30,7 +30,10 @@ def has_admin(session: Session) -> bool:
 
 def adopt_guest(session: Session, guest: User, member: User) -> None:
     """Gives `member` all that `guest` did, and removes the guest."""
-    lock(session, guest)  # a problem begun meanwhile would be deleted with its owner
+    try:
+        lock(session, guest)  # a problem begun meanwhile would be deleted with its owner
+    except sa.exc.NoResultFound:
+        return  # the first click of a double click has done it
     session.execute(sa.update(Problem).where(Problem.user_id == guest.id).values(user_id=member.id))
     guest_adopted.send(session, guest=guest, member=member)
     session.delete(guest)

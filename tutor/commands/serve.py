@@ -2,13 +2,17 @@
 
 import os
 import socket
+import time
 from functools import partial
+from threading import Thread
 from typing import TYPE_CHECKING
 
 import click
 
 if TYPE_CHECKING:
     from flask import Flask
+
+    from tutor.settings import Settings
 
 # Enough to overlap waits on the disk. More would only contend for the interpreter and the database.
 THREADS_PER_WORKER = 4
@@ -32,8 +36,6 @@ def serve(app: "Flask", host: str, port: int, workers: int) -> None:
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
-    from tutor.app import create_app
-
     ip, port = _free_address(host, port)
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     greeting = _prepare(app, f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}")
@@ -50,8 +52,27 @@ def serve(app: "Flask", host: str, port: int, workers: int) -> None:
         workers_kill_timeout=5,
         log_level=LogLevels.error,
     )
-    server.on_startup(lambda: click.echo(greeting))
-    server.serve(target_loader=partial(create_app, app.config["SETTINGS"]), wrap_loader=False)
+    server.on_startup(Thread(target=_greet_when_ready, args=(shown, port, greeting), daemon=True).start)
+    server.serve(target_loader=partial(_start_worker, app.config["SETTINGS"]), wrap_loader=False)
+
+
+def _start_worker(settings: "Settings") -> "Flask":
+    from question_bank.bank import builtin
+    from tutor.app import create_app
+
+    builtin()  # now, so that no student waits for it
+    return create_app(settings)
+
+
+def _greet_when_ready(host: str, port: int, greeting: str) -> None:
+    """Whoever sees the address can use it at once."""
+    while True:
+        try:
+            socket.create_connection((host, port)).close()
+        except OSError:
+            time.sleep(0.05)
+        else:
+            return click.echo(greeting)
 
 
 def _free_address(host: str, port: int) -> tuple[str, int]:

@@ -64,6 +64,9 @@ def visitor_or_new_guest() -> User:
 def begin_session(user: User) -> None:
     _revoke_token()
     db.session.flush()
+    db.session.execute(
+        sa.delete(BrowserSession).where(BrowserSession.user_id == user.id, BrowserSession.expires_at <= now())
+    )
     token = secrets.token_urlsafe(32)
     lifetime = GUEST_LIFETIME if user.is_guest else MEMBER_LIFETIME
     db.session.add(BrowserSession(token_hash=digest(token), user_id=user.id, expires_at=now() + lifetime))

@@ -9,7 +9,7 @@ from tests.clients import PASSWORD, text_of
 from tutor.accounts import links
 from tutor.accounts.links import Purpose
 from tutor.accounts.passwords import MAX_TRIES, WINDOW
-from tutor.accounts.users import find_user
+from tutor.accounts.users import adopt_guest, find_user
 from tutor.models import BrowserSession, OneTimeLink, PasswordTry, User, now
 
 NEW_PASSWORD = "granite violin tuesday"
@@ -169,3 +169,11 @@ def test_someone_who_signed_up_first_can_still_become_the_administrator(member, 
     assert not session.scalar(sa.select(User.is_admin))
     ada.send(link(Purpose.FIRST_ADMIN))
     assert session.scalar(sa.select(User.is_admin))
+
+
+def test_a_guest_who_is_adopted_twice_at_once_is_adopted_once(member, guest, session):
+    member("ada")
+    visitor = session.scalars(sa.select(User).where(User.username.is_(None))).one()
+    guest.sign_in("ada")
+    adopt_guest(session, visitor, find_user(session, "ada"))
+    assert session.scalars(sa.select(User.username)).all() == ["ada"]

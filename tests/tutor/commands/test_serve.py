@@ -32,3 +32,10 @@ def test_a_busy_port_and_an_unknown_user_each_get_one_line(server):
         result = server.run(*arguments)
         (line,) = result.stderr.splitlines()
         assert result.returncode == 1 and cause in line
+
+
+def test_two_servers_with_several_workers_share_one_site(start_server, new_database, database_kind):
+    settings = new_database(database_kind)
+    first, second = start_server(settings, workers=2), start_server(settings)
+    fill_in(f"{first.url}/sign-up", username="ada", password=PASSWORD)
+    assert 'href="/account"' in fill_in(f"{second.url}/sign-in", username="ada", password=PASSWORD)
