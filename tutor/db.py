@@ -59,7 +59,9 @@ def lock(session: Session, row: DeclarativeBase) -> None:
     (key,) = state.mapper.primary_key
     assert state.identity is not None
     # Both databases lock for an update that changes nothing; only one of them has SELECT FOR UPDATE.
-    touch = sa.update(type(row)).where(key == state.identity[0]).values({key: key}).returning(type(row))
+    # It must not set the key, or SQLite visits every row that refers to this one.
+    other = next(column for column in reversed(list(state.mapper.columns)) if column is not key)
+    touch = sa.update(type(row)).where(key == state.identity[0]).values({other: other}).returning(type(row))
     session.scalars(touch, execution_options={"populate_existing": True, "synchronize_session": False}).one()
 
 
