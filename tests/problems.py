@@ -9,13 +9,20 @@ from question_bank.bank import foundation
 from question_bank.generation import draw
 from tests.clients import hidden_field
 from tutor.attempts.variants import store_variant
+from tutor.mastery.from_bank import question_of
+from tutor.mastery.policy import Choice, Why
+from tutor.mastery.tracking import track
 from tutor.models import Problem, User
 
 
 @cache
+def bank_with(question):
+    return foundation().extended([Path(__file__).parent / "tutor" / "questions" / f"{question}.toml"])
+
+
+@cache
 def known_variant(question):
-    bank = foundation().extended([Path(__file__).parent / "tutor" / "questions" / f"{question}.toml"])
-    return draw(bank, question, seed=1)
+    return draw(bank_with(question), question, seed=1)
 
 
 def give(session, question="exact-change", user_id=None):
@@ -27,6 +34,8 @@ def give(session, question="exact-change", user_id=None):
             user_id=user_id, stored_variant=store_variant(session, variant), drill=variant.skill
         )
     )
+    choice = Choice(question_of(bank_with(question).questions[question]), Why.CHOSEN)
+    track(session, problem, choice, len(variant.parts))
     session.commit()
     return problem
 

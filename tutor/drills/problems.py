@@ -1,43 +1,70 @@
 """Giving a student their next problem, once however often they ask."""
 
-import random
 import secrets
+from datetime import datetime
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from question_bank.bank import Bank
+from question_bank.bank import builtin
 from question_bank.generation import draw
 from tutor.attempts.variants import store_variant
 from tutor.db import lock
-from tutor.drills.selection import choose_question
-from tutor.models import Problem, User
+from tutor.drills.selection import MIXED, asked_for, choose
+from tutor.mastery import tracking
+from tutor.mastery.advice import policy_for
+from tutor.mastery.reasons import reason
+from tutor.models import Problem, StoredLearner, User
 
 
 def open_problem(session: Session, user: User, drill: str) -> Problem | None:
-    """The drill's latest problem, if it is unfinished."""
+    """The drill's latest problem, if it is unfinished. The tutor's choice lapses after other work."""
     in_drill = sa.select(Problem).where(Problem.user_id == user.id, Problem.drill == drill)
     latest = session.scalar(in_drill.order_by(Problem.id.desc()).limit(1))
-    return latest if latest and not latest.is_finished else None
+    if latest is None or latest.is_finished:
+        return None
+    overtaken = sa.exists().where(StoredLearner.user_id == user.id, StoredLearner.last_at > latest.worked_at)
+    return None if drill == MIXED and session.scalar(sa.select(overtaken)) else latest
+
+
+def problem_left(session: Session, user: User, id: int | None) -> Problem | None:
+    """The problem that a form says it is leaving. The page may have been another person's."""
+    problem = session.get(Problem, id) if id and 0 < id < 2**31 else None
+    return problem if problem and problem.drill and problem.user_id == user.id else None
 
 
 def next_problem(
-    session: Session, bank: Bank, user: User, drill: str, *, leaving: int | None, question: str | None
-) -> Problem:
-    """A new problem, unless one is waiting that is not being left and is of any `question` asked for."""
+    session: Session, user: User, drill: str, now: datetime, *, left: Problem | None, question: str | None
+) -> Problem | None:
+    """A new problem, unless one is waiting that is not being left and is of any `question` asked for.
+
+    None if the drill has done its job.
+    """
 
     def waiting() -> Problem | None:
         problem = open_problem(session, user, drill)
-        suits = problem and problem.id != leaving and question in (None, problem.stored_variant.question)
+        suits = problem and problem is not left and question in (None, problem.stored_variant.question)
         return problem if suits else None
 
     if problem := waiting():
         return problem
-    chosen = question or choose_question(session, bank, user.id, drill, random.Random())
-    variant = draw(bank, chosen, secrets.randbits(64), user.style)  # the slow part, so before the lock
+    choice = asked_for(question) if question else choose(session, user.id, drill, left, now)
+    if choice is None:
+        return None
+    # The slow part, so before the lock.
+    variant = draw(builtin(), choice.question.id, secrets.randbits(64), user.style)
     lock(session, user)
     if problem := waiting():  # the first click of a double click has made one meanwhile
         return problem
     problem = Problem(user_id=user.id, stored_variant=store_variant(session, variant), drill=drill)
     session.add(problem)
+    tracking.track(session, problem, choice, len(variant.parts))
     return problem
+
+
+def up_next(session: Session, user: User | None, now: datetime) -> str:
+    """Where "Continue" will lead and why, as Markdown."""
+    if user and (problem := open_problem(session, user, MIXED)):
+        return f"You have a problem open: *{problem.stored_variant.title}*."
+    choice = policy_for(session, user.id if user else None, now).next()
+    return reason(builtin(), choice.why, choice.question.skill, choice.about)

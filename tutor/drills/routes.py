@@ -10,10 +10,12 @@ from tutor.attempts.routes import own_problem
 from tutor.attempts.variants import load_variant
 from tutor.attempts.work import load_work
 from tutor.db import db
-from tutor.drills.problems import next_problem, open_problem
-from tutor.drills.selection import MIXED
-from tutor.models import Problem, User, now
-from tutor.progress.standing import standings
+from tutor.drills.guidance import guidance
+from tutor.drills.problems import next_problem, open_problem, problem_left, up_next
+from tutor.drills.selection import MIXED, PLACEMENT, REVIEW, drill_name, is_drill
+from tutor.mastery import placement, study_sessions, tracking
+from tutor.mastery.fits import refit_if_due
+from tutor.models import Problem, StudySession, TutoredProblem, User, now
 from tutor.web.access import allow, anyone, guests_and_members
 from tutor.web.sessions import current_user, visitor, visitor_or_new_guest
 
@@ -26,8 +28,12 @@ _LONGEST_TOKEN = 64
 @allow(anyone)
 def skills() -> ResponseReturnValue:
     user = visitor()
-    standing = standings(db.session, user.id if user else None)
-    return render_template("drills/skills.html", standings=standing, styles=STYLES)
+    return render_template(
+        "drills/skills.html",
+        learner=tracking.load_learner(db.session, user.id if user else None),
+        up_next=up_next(db.session, user, now()),
+        styles=STYLES,
+    )
 
 
 @blueprint.get("/practice")
@@ -37,7 +43,13 @@ def enter() -> ResponseReturnValue:
     drill, question = _drill_asked()
     if (user := visitor()) and not question and (problem := open_problem(db.session, user, drill)):
         return _to_problem(problem)
-    return render_template("drills/enter.html", drill=drill, question=question)
+    return render_template(
+        "drills/enter.html",
+        name=drill_name(drill),
+        drill=drill,
+        question=question,
+        most_questions=placement.MOST_QUESTIONS,
+    )
 
 
 @blueprint.post("/practice")
@@ -48,9 +60,19 @@ def start() -> ResponseReturnValue:
     _set_style(user)
     db.session.commit()  # so that no lock is held while the variant is drawn
     leaving = request.form.get("leaving", type=int)
-    problem = next_problem(db.session, builtin(), user, drill, leaving=leaving, question=question)
+    left = problem_left(db.session, user, leaving)
+    problem = next_problem(db.session, user, drill, now(), left=left, question=question)
+    if problem is None:
+        return _drill_done(user, drill, left)
     db.session.commit()
+    refit_if_due(db.sessionmaker, problem.id, now())
     return _to_problem(problem)
+
+
+@blueprint.post("/sessions/<int:session_id>/end")
+@allow(guests_and_members)
+def end_session(session_id: int) -> ResponseReturnValue:
+    return _to_summary(own_session(session_id))
 
 
 @blueprint.post("/software")
@@ -67,7 +89,7 @@ def choose_software() -> ResponseReturnValue:
 def show(problem_id: int) -> ResponseReturnValue:
     work = load_work(db.session, _drill_problem(problem_id))
     problem, variant, bank = work.problem, work.variant, builtin()
-    can_continue = problem.drill == MIXED or _has_questions(str(problem.drill))
+    guide = guidance(db.session, problem, now())
     return render_template(
         "drills/problem.html",
         work=work,
@@ -76,9 +98,9 @@ def show(problem_id: int) -> ResponseReturnValue:
         hints=variant.hints[: problem.hints_used],
         solution=variant.solution if problem.is_finished else None,
         token=display.new_token(),
-        drill=problem.drill if can_continue else MIXED,
-        question=variant.question if variant.question in bank.questions else None,
-        standing=standings(db.session, current_user().id, variant.skill)[variant.skill],
+        drill=problem.drill if is_drill(str(problem.drill)) else MIXED,
+        question=variant.question if variant.question in bank.questions and not guide.is_placement else None,
+        guide=guide,
         styles=STYLES,
     )
 
@@ -91,6 +113,10 @@ def answer(problem_id: int) -> ResponseReturnValue:
         abort(400)
     responses = _responses(problem)
     submission = recording.submit(db.session, problem, responses, token, now())
+    if submission.recorded:
+        tracking.take_in(db.session, problem)
+        if problem.drill == PLACEMENT and db.session.get_one(TutoredProblem, problem.id).counted:
+            recording.open_solution(db.session, problem, now())  # one try each
     db.session.commit()
     if notice := _why_not_counted(submission, responses):
         flash(notice, "answer")
@@ -113,20 +139,45 @@ def hint(problem_id: int, number: int) -> ResponseReturnValue:
 def solution(problem_id: int) -> ResponseReturnValue:
     problem = _drill_problem(problem_id)
     recording.open_solution(db.session, problem, now())
+    tracking.take_in(db.session, problem)
     db.session.commit()
     return _to_problem(problem, "solution")
 
 
+def own_session(session_id: int) -> StudySession:
+    study = db.session.get(StudySession, session_id)
+    if study is None or study.user_id != current_user().id:
+        abort(404)
+    return study
+
+
 def _drill_asked() -> tuple[str, str | None]:
-    """A skill or "mixed", and perhaps one question of it."""
-    drill, question = request.values.get("skill") or MIXED, request.values.get("question") or None
-    if (drill != MIXED and not _has_questions(drill)) or (question and question not in builtin().questions):
+    """A drill, and perhaps one question to begin with."""
+    drill = request.values.get("drill") or request.values.get("skill") or MIXED
+    question = request.values.get("question") or None
+    if not is_drill(drill) or (question and question not in builtin().questions):
         abort(404, "There is no such skill or question to practise.")
     return drill, question
 
 
-def _has_questions(skill: str) -> bool:
-    return skill in builtin().skills and bool(builtin().questions_for(skill))
+def _drill_done(user: User, drill: str, left: Problem | None) -> ResponseReturnValue:
+    if drill != PLACEMENT:
+        flash(
+            "Nothing more is due for review." if drill == REVIEW else "That mistake needs no more practice.",
+            "good",
+        )
+        return redirect(url_for("progress.overview"), 303)
+    check = study_sessions.latest(db.session, user.id, placement=True)
+    if check and (left or not check.ended):
+        return _to_summary(check)
+    flash("The placement check has nothing left to ask you.", "good")
+    return redirect(url_for("progress.overview"), 303)
+
+
+def _to_summary(study: StudySession) -> ResponseReturnValue:
+    study.ended = True
+    db.session.commit()
+    return redirect(url_for("progress.summary", session_id=study.id), 303)
 
 
 def _set_style(user: User) -> None:

@@ -1,45 +1,64 @@
-"""Which question a drill asks next."""
+"""The kinds of drill, and which question each asks next. Any other drill is named by its skill's id."""
 
-import random
+from datetime import datetime
 
-import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from question_bank.bank import Bank
-from tutor.models import Problem, StoredVariant
-from tutor.progress.standing import standings
+from question_bank.bank import builtin
+from question_bank.grading import DIAGNOSES
+from tutor.mastery import study_sessions
+from tutor.mastery.advice import policy_for
+from tutor.mastery.from_bank import question_of
+from tutor.mastery.learner import Recent
+from tutor.mastery.placement import next_probe
+from tutor.mastery.policy import Choice, Why
+from tutor.models import Problem, Status, TutoredProblem
 
-MIXED = "mixed"
-_SKILLS_IN_PLAY = 4
-_REMEMBERED = 40
-
-
-def choose_question(session: Session, bank: Bank, user_id: int, drill: str, rng: random.Random) -> str:
-    """The skill's easiest question that has not come up lately, or else the one that came up longest ago."""
-    recent = session.execute(
-        sa.select(StoredVariant.question, StoredVariant.skill)
-        .join(Problem)
-        .where(Problem.user_id == user_id)
-        .order_by(Problem.worked_at.desc())
-        .limit(_REMEMBERED)
-    ).all()
-    skill = (
-        _choose_skill(session, bank, user_id, recent[0].skill if recent else None, rng)
-        if drill == MIXED
-        else drill
-    )
-    asked = [row.question for row in recent]
-    questions = [question.id for question in bank.questions_for(skill)]
-    if drill == MIXED:  # a lab needs the student's own software, which may not be to hand
-        questions = [id for id in questions if bank.questions[id].task != "lab"] or questions
-    return max(questions, key=lambda id: asked.index(id) if id in asked else len(asked))
+MIXED = "mixed"  # the tutor chooses: what "Continue" leads to
+REVIEW = "review"
+PLACEMENT = "placement"
+MISTAKE = "mistake:"  # followed by a diagnosis
 
 
-def _choose_skill(session: Session, bank: Bank, user_id: int, last: str | None, rng: random.Random) -> str:
-    """One of the first few skills that are not yet secure, and not the same one twice running."""
-    standing = standings(session, user_id)
-    skills = [skill for skill in bank.skills if bank.questions_for(skill)]
-    others = [skill for skill in skills if skill != last] or skills
-    return rng.choice(
-        [skill for skill in others if not standing[skill].is_secure][:_SKILLS_IN_PLAY] or others
-    )
+def is_drill(drill: str) -> bool:
+    bank = builtin()
+    if drill.startswith(MISTAKE):
+        return drill.removeprefix(MISTAKE) in (*bank.misconceptions, *DIAGNOSES)
+    return drill in (MIXED, REVIEW, PLACEMENT) or (drill in bank.skills and bool(bank.questions_for(drill)))
+
+
+def drill_name(drill: str) -> str:
+    if drill.startswith(MISTAKE):
+        return "Practising a mistake"
+    names = {MIXED: "Mixed drill", REVIEW: "Review", PLACEMENT: "Placement check"}
+    return names.get(drill) or builtin().skills[drill].title
+
+
+def choose(session: Session, user_id: int, drill: str, left: Problem | None, now: datetime) -> Choice | None:
+    """What follows the problem just `left`. None if the drill has done its job."""
+    skipped = None
+    if left and left.status is Status.NEW:
+        skipped = Recent(left.stored_variant.question, left.stored_variant.skill)
+    policy = policy_for(session, user_id, now, skipped)
+    if drill == MIXED:
+        return policy.next()
+    if drill == REVIEW:
+        return policy.review()
+    if drill == PLACEMENT:
+        check = study_sessions.current(session, user_id, now, placement=True)
+        if check is None and left and session.get_one(TutoredProblem, left.id).session:
+            return None  # the check that it belonged to is over
+        asked = study_sessions.skills_asked(session, check) if check else []
+        return next_probe(policy.syllabus, policy.learner, asked)
+    if drill.startswith(MISTAKE):
+        diagnosis = drill.removeprefix(MISTAKE)
+        mistake = policy.learner.mistakes.get(diagnosis)
+        # One that has gone can still be practised, a problem at a time.
+        return (
+            policy.for_mistake(diagnosis) if mistake and (mistake.to_clear or skipped or not left) else None
+        )
+    return policy.for_skill(drill)
+
+
+def asked_for(question: str) -> Choice:
+    return Choice(question_of(builtin().questions[question]), Why.AGAIN)

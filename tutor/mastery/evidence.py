@@ -20,6 +20,7 @@ class Evidence:
     saw_solution: bool = False
     retry: bool = False
     diagnoses: frozenset[str] = frozenset()
+    problem: int = 0  # its id, so that a student can be shown where a mistake was made
     vouches_for: frozenset[str] = frozenset()  # in a placement check, the skills that a right answer skips
 
     @property

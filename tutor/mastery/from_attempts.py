@@ -63,7 +63,7 @@ def _marked_attempts(session: Session, which: sa.ColumnElement[bool]) -> Mapping
     marked = defaultdict(list)
     for row in {row.id: row for row in rows}.values():  # the latest grade stands
         if row.score is not None:
-            marked[row.problem_id].append(_Marked(*row[2:]))
+            marked[row.problem_id].append(_Marked._make(row[2:]))
     return marked
 
 
@@ -87,7 +87,9 @@ def _evidence(
         diagnoses = frozenset(attempt.diagnosis for attempt in sent if attempt.diagnosis) - diagnosed
         diagnosed |= diagnoses  # a mistake counts once in a problem
         score = float(sum(scores.values()) / tutored.parts)
-        evidence = Evidence(question, at, score, sent[0].hints + len(steps), diagnoses=diagnoses)
+        evidence = Evidence(
+            question, at, score, sent[0].hints + len(steps), diagnoses=diagnoses, problem=tutored.problem_id
+        )
         if not tried and (score == 1 or any(part < 1 for part in scores.values())):
             tried = True
             yield replace(evidence, vouches_for=vouches_for)

@@ -18,7 +18,13 @@ class Mistake:
     times: int
     last_at: datetime
     question: str  # where it was last made
+    problem: int
     to_clear: int  # right answers still needed, on questions that test it
+
+    @property
+    def is_fading(self) -> bool:
+        """They have got one right since they last made it."""
+        return self.to_clear < min(self.times, ANSWERS_TO_CLEAR)
 
     def is_tested_by(self, diagnosis: str, question: Question) -> bool:
         return diagnosis in question.targets or question.id == self.question
@@ -40,12 +46,16 @@ class Learner:
     def standing(self, skill: str) -> Standing:
         return self.standings.get(skill, _UNTOUCHED)
 
-    def due(self, skills: Iterable[str], by: datetime) -> list[str]:
-        """Those of the skills that are due for review, the longest overdue first."""
-        times = {
-            skill: self.standing(skill).due_at or by for skill in skills if self.standing(skill).is_due(by)
-        }
+    def knows_all(self, skills: Iterable[str]) -> bool:
+        return all(self.standing(skill).known for skill in skills)
+
+    def schedule(self, skills: Iterable[str]) -> list[str]:
+        """Those of the skills that have a review to come, the earliest first."""
+        times = {skill: due_at for skill in skills if (due_at := self.standing(skill).due_at)}
         return sorted(times, key=times.__getitem__)
+
+    def due(self, skills: Iterable[str], now: datetime) -> list[str]:
+        return [skill for skill in self.schedule(skills) if self.standing(skill).is_due(now)]
 
 
 _UNTOUCHED = Standing()
@@ -58,7 +68,7 @@ def observe(model: Model, learner: Learner, evidence: Evidence) -> Learner:
         return replace(learner, history=history, mistakes=mistakes)
 
     skill = evidence.question.skill
-    chance = model.chance(history, Question(id="", skill=skill), evidence.at)
+    chance = model.chance(history, Question.typical(skill), evidence.at)
     standings = {**learner.standings, skill: after_answer(learner.standing(skill), evidence, chance)}
     if evidence.clean:
         for vouched in evidence.vouches_for:
@@ -75,5 +85,7 @@ def _mistakes_after(before: Mapping[str, Mistake], evidence: Evidence) -> Mappin
                 after[diagnosis] = replace(mistake, to_clear=mistake.to_clear - 1)
     for diagnosis in evidence.diagnoses:
         times = 1 + (before[diagnosis].times if diagnosis in before else 0)
-        after[diagnosis] = Mistake(times, evidence.at, evidence.question.id, min(times, ANSWERS_TO_CLEAR))
+        after[diagnosis] = Mistake(
+            times, evidence.at, evidence.question.id, evidence.problem, min(times, ANSWERS_TO_CLEAR)
+        )
     return after

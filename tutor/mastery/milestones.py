@@ -1,4 +1,4 @@
-"""The best that a student has reached in each skill, and when. Nothing lowers it, so a grade may rest on it."""
+"""A student's best in each skill, and when they reached it. Nothing lowers it, so a grade may rest on it."""
 
 from datetime import datetime
 

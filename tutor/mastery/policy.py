@@ -177,10 +177,8 @@ class Policy:
 
     def _within_reach(self, skill: str) -> bool:
         """Its prerequisites are known, or the student is getting somewhere with it anyway."""
-        standing = self.learner.standing
-        return standing(skill).run >= GETTING_SOMEWHERE or all(
-            standing(need).known for need in self.syllabus.prerequisites[skill]
-        )
+        ready = self.learner.knows_all(self.syllabus.prerequisites[skill])
+        return ready or self.learner.standing(skill).run >= GETTING_SOMEWHERE
 
     def _stuck(self, skill: str) -> bool:
         return self.learner.standing(skill).misses_in_row >= STUCK_AFTER

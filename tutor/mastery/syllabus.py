@@ -15,6 +15,11 @@ class Question:
     guess: float = 0.0  # the chance that a blind guess gets every part right
     targets: frozenset[str] = frozenset()  # misconceptions that cannot give its right answer
 
+    @classmethod
+    def typical(cls, skill: str) -> "Question":
+        """A typed question of middling difficulty: the yardstick for mastery."""
+        return cls("", skill)
+
 
 @dataclass(frozen=True)
 class Syllabus:

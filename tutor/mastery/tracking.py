@@ -35,6 +35,7 @@ def load_learner(session: Session, user_id: int | None) -> Learner:
 
 def track(session: Session, problem: Problem, choice: Choice, parts: int) -> None:
     """Makes a problem count towards mastery."""
+    session.flush()
     _locked_learner(session, problem.user_id)
     tutored = TutoredProblem(
         problem_id=problem.id,

@@ -1,4 +1,4 @@
-"""The tutor's records. Learners and standing changes can be rebuilt from the attempts; the rest is history."""
+"""The tutor's records. Learners and standing changes can be rebuilt from attempts; the rest cannot."""
 
 from datetime import datetime
 from typing import Any

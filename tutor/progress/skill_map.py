@@ -28,6 +28,7 @@ class SkillMap:
     height: int
     corners: dict[str, tuple[int, int]]  # the top left of each skill's box
     lines: list[Line]
+    box: tuple[int, int] = (BOX_WIDTH, BOX_HEIGHT)
 
 
 def lay_out(prerequisites: Mapping[str, tuple[str, ...]]) -> SkillMap:
@@ -74,7 +75,7 @@ def _untangled(rows: list[list[_Slot]], links: list[tuple[_Slot, _Slot]]) -> lis
     for sweep in range(_SWEEPS):
         neighbours = below if sweep % 2 else above
         for row in reversed(rows) if sweep % 2 else rows:
-            row.sort(key=lambda slot: fmean(place[other] for other in neighbours[slot] or [slot]))  # noqa: B023
+            row.sort(key=lambda slot: fmean(place[other] for other in neighbours[slot] or [slot]))
             place |= {slot: (index + 0.5) / len(row) for index, slot in enumerate(row)}
         crossings = sum(
             a[1] == c[1] and (place[a] - place[c]) * (place[b] - place[d]) < 0

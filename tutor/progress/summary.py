@@ -1,6 +1,5 @@
 """What a study session came to."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -8,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from tutor.attempts.work import Work, load_work
 from tutor.mastery.from_attempts import read_entries
+from tutor.mastery.standing import Level
 from tutor.models import Problem, StandingChange, StudySession, TutoredProblem
 
 
@@ -16,13 +16,18 @@ class Move:
     first: StandingChange
     last: StandingChange
 
+    @property
+    def is_mastery(self) -> bool:
+        return self.last.level == Level.MASTERED and self.first.level_before != Level.MASTERED
+
 
 @dataclass(frozen=True)
 class Summary:
     works: list[Work]
     unaided: int
     moves: dict[str, Move]  # by skill
-    mistakes: Counter[str]
+    diagnoses: set[str]
+    skill_drill: str | None  # the skill that the student had picked, when the session ended
 
 
 def summarise(session: Session, study: StudySession) -> Summary:
@@ -34,9 +39,11 @@ def summarise(session: Session, study: StudySession) -> Summary:
     for change in session.scalars(changes):
         moves[change.skill] = Move(moves[change.skill].first if change.skill in moves else change, change)
     problems = session.scalars(sa.select(Problem).where(in_session).order_by(Problem.id)).all()
+    drill = problems[-1].drill if problems else None
     return Summary(
         works=[load_work(session, problem) for problem in problems],
         unaided=sum(piece.clean for piece in evidence),
         moves=moves,
-        mistakes=Counter(diagnosis for piece in evidence for diagnosis in sorted(piece.diagnoses)),
+        diagnoses={diagnosis for piece in evidence for diagnosis in piece.diagnoses},
+        skill_drill=drill if drill in moves else None,
     )

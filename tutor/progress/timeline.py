@@ -24,6 +24,7 @@ class Point:
 class Timeline:
     points: list[Point]
     until: datetime
+    size: tuple[int, int] = (WIDTH, HEIGHT)
 
     @property
     def top(self) -> int:

@@ -1,15 +1,7 @@
 from tests.clients import text_of
 from tests.problems import answer, give
-from tutor.progress.standing import standings
-
-
-def test_a_skill_becomes_secure_and_can_slip(guest, session):
-    labels = []
-    for response in ["22.1"] * 4 + ["5"] * 2:
-        problem = give(session)
-        answer(guest, problem, change=response)
-        labels.append(standings(session, problem.user_id)["log-y-slope"].label)
-    assert labels == ["Started", "Getting there", "Getting there", "Secure", "Secure", "Getting there"]
+from tutor.models import now
+from tutor.progress.timeline import timeline
 
 
 def test_history_is_in_pages_and_holds_only_ones_own_work(guest, member, session, monkeypatch):
@@ -20,3 +12,11 @@ def test_history_is_in_pages_and_holds_only_ones_own_work(guest, member, session
     assert first.index("73.5") < first.index("72.5") and "71.5" not in first and "Older" in first
     assert "71.5" in second and "Older" not in second
     assert "73.5" not in text_of(member("bob").get("/history"))
+
+
+def test_the_timeline_rises_with_mastery_and_falls_with_a_lapse(guest, session):
+    for response in ["22.1"] * 3 + ["5"] * 2:
+        answer(guest, problem := give(session), change=response)
+    points = timeline(session, problem.user_id, now()).points
+    assert [(point.begun, point.mastered) for point in points] == [(1, 0), (1, 1), (1, 0)]
+    assert "Mastery over time" in text_of(guest.get("/progress"))

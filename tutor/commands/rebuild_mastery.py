@@ -1,0 +1,29 @@
+"""`logtutor rebuild-mastery`"""
+
+import sys
+
+import click
+
+
+@click.command()
+def command() -> None:
+    """Work out every student's mastery afresh from their attempts.
+
+    It is safe while the site runs, and it never lowers a best standing.
+    """
+    import sqlalchemy as sa
+
+    from tutor.app import open_site
+    from tutor.db import db
+    from tutor.mastery.tracking import load_learner, rebuild
+    from tutor.models import StoredLearner
+
+    with open_site().app_context():
+        students, changed = db.session.scalars(sa.select(StoredLearner.user_id)).all(), 0
+        with click.progressbar(students, label="Rebuilding", file=sys.stderr) as each:
+            for user_id in each:
+                running = load_learner(db.session, user_id)
+                rebuild(db.session, user_id)
+                changed += load_learner(db.session, user_id) != running
+                db.session.commit()
+    click.echo(f"Students rebuilt: {len(students)}. Changed: {changed}.")
