@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import sqlalchemy as sa
-from question_bank.grading import Rules
 from sqlalchemy.orm import Session, joinedload
 
+from question_bank.grading import Rules
 from question_bank.variant import Step, Variant
 from tutor.attempts.variants import load_variant
 from tutor.models import Attempt, Problem

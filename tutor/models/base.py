@@ -51,7 +51,7 @@ class Base(DeclarativeBase):
             "ck": "ck_%(table_name)s_%(constraint_name)s",
         }
     )
-    type_annotation_map = {  # noqa: RUF012
+    type_annotation_map = {
         datetime: UtcTime,
         Fraction: Exact,
         dict[str, Any]: sa.JSON,
