@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from question_bank.grading import Result
 from sqlalchemy.orm import Session
 
+from question_bank.grading import Result
 from tutor.attempts.variants import load_variant
 from tutor.attempts.work import PRACTICE, Policy, Work, draft_key, load_work, step_of
 from tutor.db import lock
