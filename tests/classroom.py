@@ -9,7 +9,7 @@ from tutor.models import Course, Instructor, Membership, Role, User
 
 
 class Classroom:
-    """Clients: `instructor`, `ta` (section A), `student` (A) and `other_student` (B), with those usernames."""
+    """Clients, by username: `instructor`, `ta` (section A), `student` (A) and `other_student` (B)."""
 
     def __init__(self, session, member, prefix=""):
         self._session, self._member = session, member

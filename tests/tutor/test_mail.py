@@ -3,6 +3,7 @@
 import asyncio
 import re
 import socket
+import ssl
 import threading
 import time
 from dataclasses import replace
@@ -10,7 +11,9 @@ from email import message_from_bytes, policy
 
 import pytest
 import sqlalchemy as sa
+import trustme
 from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 
 from tests.clients import PASSWORD, text_of
 from tutor import mail
@@ -148,6 +151,37 @@ def test_a_password_is_never_sent_unencrypted_and_the_letters_wait(app, inbox, s
     session.expire_all()
     waiting = session.scalars(sa.select(Letter)).all()
     assert [("STARTTLS" in letter.error, letter.due_at > now()) for letter in waiting] == [(True, True)] * 3
+
+
+@pytest.mark.parametrize("scheme", ["smtp", "smtps"])
+@pytest.mark.filterwarnings("ignore:Session.login_data", "ignore:Requiring AUTH")
+def test_a_server_with_tls_and_a_password_is_trusted_only_with_a_known_certificate(
+    app, session, scheme, tmp_path, monkeypatch
+):
+    authority, inbox = trustme.CA(), Inbox()
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    controller = Controller(
+        inbox,
+        hostname="127.0.0.1",
+        port=inbox.port,
+        authenticator=lambda *given: AuthResult(success=tuple(given[-1]) == (b"me", b"p@ss")),
+        auth_required=True,
+        auth_require_tls=scheme == "smtp",
+        **{"tls_context" if scheme == "smtp" else "ssl_context": context},
+    )
+    settings = replace(app.config["SETTINGS"], smtp_url=f"{scheme}://me:p%40ss@127.0.0.1:{inbox.port}")
+    controller.start()
+    for trusted in (False, True):
+        if trusted:
+            authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+            monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+        session.add(Letter(recipient="jo@example.edu", subject="s", body="b"))
+        session.commit()
+        with app.app_context():
+            mail.deliver(db.session, mail.MailServer.of(settings))
+        assert len(inbox.letters) == trusted
+    controller.stop()
 
 
 @pytest.mark.parametrize(

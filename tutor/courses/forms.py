@@ -92,9 +92,9 @@ class Amount(StringField):  # type: ignore[misc]
 
 class _Course(FlaskForm):  # type: ignore[misc]
     title = _line(
-        "Course title", "Give the course a title.", render_kw={"placeholder": "STAT 301: Regression"}
+        "Course title", "Give the course a title.", render_kw={"placeholder": "e.g. STAT 301: Regression"}
     )
-    term = _line("Term", render_kw={"placeholder": "Spring 2027"})
+    term = _line("Term", render_kw={"placeholder": "e.g. Spring 2027"})
     time_zone = SelectField(
         "Time zone",
         [InputRequired("Choose a time zone.")],

@@ -54,7 +54,7 @@ def why_not_for(session: Session, place: Membership, user: User) -> str | None:
 
 def accept(session: Session, place: Membership, user: User) -> None:
     if own := place_of(session, place.course_id, user):
-        merge(session, place, own)
+        merge(session, {place: own})
         own.dropped = False
     else:
         place.user, place.joined_at = user, now()

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import Session, joinedload, selectinload
 
 from tutor.courses.names import name_key
 from tutor.models import Course, Membership, Role
@@ -19,7 +19,7 @@ class Match:
 
 
 def joined_by_code(course: Course) -> sa.Select[Membership]:
-    return _students(course).where(~Membership.on_roster, Membership.user_id.is_not(None))
+    return _students(course).where(~Membership.on_roster).options(joinedload(Membership.user))
 
 
 def unclaimed(course: Course) -> sa.Select[Membership]:
@@ -27,7 +27,7 @@ def unclaimed(course: Course) -> sa.Select[Membership]:
 
 
 def likely_matches(session: Session, course: Course) -> list[Match]:
-    members = session.scalars(joined_by_code(course).options(joinedload(Membership.user))).all()
+    members = session.scalars(joined_by_code(course)).all()
     if not members:
         return []
     places = defaultdict(list)
@@ -49,7 +49,12 @@ def likely_matches(session: Session, course: Course) -> list[Match]:
 
 def _students(course: Course) -> sa.Select[Membership]:
     here = (Membership.course_id == course.id, Membership.role == Role.STUDENT, ~Membership.dropped)
-    return sa.select(Membership).where(*here).order_by(Membership.sort_key)
+    return (
+        sa.select(Membership)
+        .where(*here)
+        .order_by(Membership.sort_key)
+        .options(selectinload(Membership.sections))
+    )
 
 
 def _clues(name: str, email: str | None, username: str | None) -> list[tuple[str, str]]:

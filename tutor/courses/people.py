@@ -1,5 +1,6 @@
 """Adding people to a course, changing their places, and joining a place on the roster to an account."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 
 import sqlalchemy as sa
@@ -54,22 +55,23 @@ def withdraw_links(session: Session, membership_ids: list[int]) -> None:
     session.execute(sa.update(Membership).where(Membership.id.in_(membership_ids)).values(invited_at=None))
 
 
-def merge(session: Session, place: Membership, member: Membership) -> None:
-    """Folds an unclaimed place into the membership of someone already in the course, who keeps their work."""
-    assert place.user_id is None and place.course_id == member.course_id
-    rename(member, place.name, place.sort_name)
-    for field in IDENTIFIERS:
-        setattr(member, field, getattr(place, field) or getattr(member, field))
-    member.role, member.all_sections, member.on_roster = place.role, place.all_sections, True
-    member.time_factor = max(member.time_factor, place.time_factor)
-    # A TA looks after the sections that an instructor gave, never one that they once chose as a student.
-    if place.sections or place.is_staff:
-        member.sections = list(place.sections)
-    place.sections = []
-    withdraw_links(session, [place.id, member.id])
-    _repoint(session, place.id, member.id)
-    session.delete(place)
-    session.flush()
+def merge(session: Session, members: Mapping[Membership, Membership]) -> None:
+    """Folds each unclaimed place into the membership of someone in the course, who keeps their work."""
+    for place, member in members.items():
+        assert place.user_id is None and place.course_id == member.course_id
+        rename(member, place.name, place.sort_name)
+        for field in IDENTIFIERS:
+            setattr(member, field, getattr(place, field) or getattr(member, field))
+        member.role, member.all_sections, member.on_roster = place.role, place.all_sections, True
+        member.time_factor = max(member.time_factor, place.time_factor)
+        # A TA looks after the sections that an instructor gave, never one that they chose as a student.
+        if place.sections or place.is_staff:
+            member.sections = list(place.sections)
+        place.sections = []
+    new_ids = {place.id: member.id for place, member in members.items()}
+    withdraw_links(session, list(new_ids))
+    _repoint(session, new_ids)
+    session.execute(sa.delete(Membership).where(Membership.id.in_(new_ids)))
 
 
 def detach(session: Session, member: Membership) -> Membership:
@@ -103,7 +105,7 @@ def _keep_an_instructor(session: Session, leaving: Membership) -> None:
         raise Refused("A course needs an instructor. Add another one first, and let them join.")
 
 
-def _repoint(session: Session, old_id: int, new_id: int) -> None:
+def _repoint(session: Session, new_ids: Mapping[int, int]) -> None:
     """Moves what any feature holds for a place, such as an extension. On a clash, the member's own stands."""
     references = [
         key.parent
@@ -113,10 +115,12 @@ def _repoint(session: Session, old_id: int, new_id: int) -> None:
     ]
     for column in references:
         keys = list(column.table.primary_key)
-        for row in session.execute(sa.select(*keys).where(column == old_id)).all():
+        for old_id, *row in session.execute(sa.select(column, *keys).where(column.in_(new_ids))).all():
             this_row = [key == value for key, value in zip(keys, row, strict=True)]
             try:
                 with session.begin_nested():
-                    session.execute(sa.update(column.table).where(*this_row).values({column: new_id}))
+                    session.execute(
+                        sa.update(column.table).where(*this_row).values({column: new_ids[old_id]})
+                    )
             except IntegrityError:
                 session.execute(sa.delete(column.table).where(*this_row))

@@ -13,6 +13,8 @@ from tutor.spreadsheets.numbers import Numbers, decimal_mark_of, is_gap, is_numb
 _SAMPLE_ROWS = 200
 _MOST_NOTES = 30
 _REMARK = re.compile(r"[#*†] |(sources?|notes?|quelle|exported|generated|printed)( on| by)?:", re.IGNORECASE)
+# "Maria de la Cruz" is a row with gaps, and "Figures are provisional" a note.
+_SENTENCE = re.compile(r"\S+ \S+ .*(?<!\S)[a-z]\w*\W?|(?:\S+ ){3,}\S+\.|\w+ed (?:by|on|at|from) .*")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|count|sd|summe|gesamt)\b:?", re.IGNORECASE)
 
 
@@ -138,7 +140,7 @@ def _end_of_rows(grid: Grid, start: int, width: int) -> int:
         words = not any(is_number(cell) or is_gap(cell) or "@" in cell for cell in cells)
         sparse = len(cells) < width and (words or 2 * len(cells) <= width) and not is_number(first)
         after_gap = grid.lines[index] > grid.lines[index - 1] + 1
-        sentence = words and not others and len(first.split()) > 2
+        sentence = not others and bool(_SENTENCE.fullmatch(first[:500]))
         total = _SUMMARY.fullmatch(first) and not any(first in row for row in grid.rows[start:index])
         if total or sentence or _is_remark(cells) or (sparse and after_gap):
             end = index

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from tests.classroom import Classroom, handed_out
 from tests.clients import PASSWORD, text_of
-from tutor.models import Instructor, Membership, Problem, Role, StaffLink, Status, StoredVariant, now
+from tutor.models import Base, Instructor, Membership, Problem, Role, StaffLink, Status, StoredVariant, now
 
 ROSTER = "Name,Student ID,Username,Email,Section\nJo Smith,007,jsmith,jo@example.edu,B\n"
 
@@ -268,3 +268,27 @@ def test_ids_from_another_course_reach_nobody(classroom, session, member):
     send(f"{classroom.url}/people", person=theirs, change="drop")
     assert not other.place("xstudent").dropped
     assert edit(classroom, "student", section_ids=other.sections["A"]).status_code == 422
+
+
+def test_what_other_features_hold_for_a_place_follows_it_into_a_match(classroom, session):
+    classroom.import_roster(ROSTER)
+    place, member = classroom.place("jsmith"), classroom.place("student")
+    extensions = sa.Table(
+        "test_extensions",
+        Base.metadata,
+        sa.Column("membership_id", sa.ForeignKey("memberships.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column("quiz", sa.String, primary_key=True),
+        sa.Column("days", sa.Integer),
+    )
+    try:
+        extensions.create(session.get_bind())
+        session.execute(
+            extensions.insert().values([(place.id, "a", 1), (place.id, "b", 2), (member.id, "b", 3)])
+        )
+        session.commit()
+        classroom.instructor.send(f"{classroom.url}/roster/matches", pair=f"{member.id}-{place.id}")
+        assert sorted(session.execute(extensions.select())) == [(member.id, "a", 1), (member.id, "b", 3)]
+    finally:
+        session.rollback()
+        extensions.drop(session.get_bind())
+        Base.metadata.remove(extensions)

@@ -62,6 +62,7 @@ def test_canvas_keeps_its_own_id_apart_and_reports_what_it_skips():
         "Jo Smith, jsmith@example.edu\nNúñez, Al, anunez@example.edu",
         "Jo Smith\tjsmith@example.edu\nAl Núñez\tanunez@example.edu",
         "Smith\tJo\tjsmith@example.edu\nNúñez\tAl\tanunez@example.edu",
+        "STAT 301 roster\nJo Smith,jsmith@example.edu\nAl Núñez,anunez@example.edu",
         "Jo,Smith,jsmith@example.edu\nAl,Núñez,anunez@example.edu",
         "Vorname;Name;E-Mail-Adresse\nJo;Smith;jsmith@example.edu\nAl;Núñez;anunez@example.edu",
         "Nombre,Apellido(s),Dirección de correo\nJo,Smith,jsmith@example.edu\nAl,Núñez,anunez@example.edu",
@@ -110,6 +111,16 @@ def test_a_bad_address_is_reported_and_the_student_kept():
     assert roster.notes == ("Line 2: “jo smith@example.edu” is not an email address, so it was left out.",)
 
 
+def test_nobody_is_taken_for_a_title_or_a_note():
+    text = "Mo Li,\nJo Smith,jo@example.edu\nMaria de la Cruz,"
+    for source in (text, f"Name,Email\n{text}", "Mo Li, Jo Smith, Maria de la Cruz"):
+        assert [entry.name for entry in read_roster(source).entries] == [
+            "Mo Li",
+            "Jo Smith",
+            "Maria de la Cruz",
+        ]
+
+
 def test_columns_can_be_chosen():
     (entry,) = read_roster("Name,Room\nJo Smith,B\n", {"name": 0, "section": 1}).entries
     assert entry.sections == ("B",)
@@ -119,7 +130,7 @@ def test_columns_can_be_chosen():
     ("text", "message"),
     [
         ("Name,ID\nJo,2.05E+11\n", "Line 2: a spreadsheet has cut the student ID short"),
-        ("Name,Email\nJo,a@example.edu\nAl,A@example.edu\n", "Lines 2 and 3 give the same email"),
+        ("Name,Email\nJo,a@example.edu\nAl,A@example.edu\n", "Lines 2 and 3 give the same Email"),
         ("Name\n" + "x" * 300, "longer than 200"),
         ("".join(f"s{n}@example.edu\n" for n in range(10_001)), "limit is 10,000"),
     ],

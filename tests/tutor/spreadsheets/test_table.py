@@ -1,6 +1,7 @@
 import io
 import math
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -68,6 +69,7 @@ SAVED = {
         Cover={"A1": ["Read me"]},
         Data={"B2": ["Wages"], "B4": HEADER, "B5": ROWS[0], "B6": ["Null", 20481177, 10], "B8": ROWS[2]},
     ),
+    "xls": Path(__file__).with_name("wages.xls").read_bytes(),
     "ods": open_document("".join(open_document_row(row) for row in [HEADER, *ROWS])),
 }
 
@@ -108,7 +110,7 @@ def test_headers(text, header, first):
 
 
 def test_last_rows_with_gaps_are_data():
-    assert len(read_table("land,x,y\nPeru,1,2\nChad,3,4\nSouth Africa,NA,\nTogo,,\n").rows) == 4
+    assert len(read_table("land,x,y\nPeru,1,2\nChad,3,4\nSouth Africa,NA,\nTogo,,\nIsle of Man,,").rows) == 5
 
 
 def test_a_late_accent_in_a_long_file():

@@ -16,7 +16,7 @@ from tutor.courses.rosters.columns import (
     is_header,
     plain,
 )
-from tutor.courses.rosters.typed_list import COLUMNS, HEADINGS, is_typed, people_in
+from tutor.courses.rosters.typed_list import COLUMNS, HEADINGS, is_typed, people_in, title_count
 from tutor.spreadsheets import Grid, TableError, find_table, read_grid
 
 MAX_STUDENTS = 10_000
@@ -54,10 +54,17 @@ class Roster:
 def read_roster(source: bytes | str, chosen: Columns | None = None) -> Roster:
     """`chosen` overrules what the columns seem to hold. Raises TableError."""
     grid = read_grid(source)
-    if len(grid.rows) > 2 * MAX_STUDENTS:
-        raise TableError(f"The list has {len(grid.rows):,} rows, and the limit is {MAX_STUDENTS:,} students.")
-    header_at = _header_index(grid)
-    rows, lines, notes = grid.rows, grid.lines, []
+    # Room for staff, repeats and second addresses, while what is far too long is refused unread.
+    if (
+        len(grid.rows) > 2 * MAX_STUDENTS
+        or sum("".join(row).count("@") for row in grid.rows) > 5 * MAX_STUDENTS
+    ):
+        raise TableError(f"The list is too long: the limit is {MAX_STUDENTS:,} students.")
+    header_at, notes = _header_index(grid), []
+    if header_at is None and (titles := title_count(grid)):
+        notes += [f"Skipped line {line}, above the list." for line in grid.lines[:titles]]
+        grid = replace(grid, rows=grid.rows[titles:], lines=grid.lines[titles:])
+    rows, lines = grid.rows, grid.lines
     lone_heading = header_at is not None and len(rows[header_at]) == 1 and grid.delimiter == ","
     if header_at is not None and lone_heading and by_heading(rows[header_at]).keys() <= {"name", "email"}:
         # One pasted column, in which the comma of "Smith, Jo" is no delimiter.
@@ -76,9 +83,7 @@ def read_roster(source: bytes | str, chosen: Columns | None = None) -> Roster:
         # A typed "Smith, Jo" is last name first. Two cells of a spreadsheet more often are not.
         columns = chosen or by_content(rows, {}, headed=False, surname_first=grid.delimiter == ",")
         if not chosen and len(columns) > 1:
-            guesses = ", ".join(
-                f"“{headings[at]}” as {LABELS[field].lower()}" for field, at in columns.items()
-            )
+            guesses = ", ".join(f"“{headings[at]}” as {LABELS[field]}" for field, at in columns.items())
             notes.append(f"There is no header, so the columns were told by their cells: {guesses}.")
 
     records = [
@@ -198,7 +203,7 @@ def _merged(entries: list[Entry], notes: list[str]) -> list[Entry]:
         ):
             field = shared[0][0]
             raise TableError(
-                f"Lines {earlier.line} and {entry.line} give the same {LABELS[field].lower()}, "
+                f"Lines {earlier.line} and {entry.line} give the same {LABELS[field]}, "
                 f"{getattr(entry, field)}, but differ in who it is. Correct one of them."
             )
         merged[index] = replace(

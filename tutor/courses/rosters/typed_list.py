@@ -13,7 +13,18 @@ _BULLET = re.compile(r"^(?:[-*•]|\d{1,4}[.)])\s+")
 _WORD = r"""[^\s<>()\[\],;:"@]"""
 _ADDRESS = re.compile(rf"(?:mailto:)?(?<!{_WORD})({_WORD}*@{_WORD}*)")
 _NUMBER = re.compile(r"\b[A-Za-z]{0,3}\d{5,}\b")
+_TITLE = re.compile(r"\b(roster|list|class|course|students|section|\d{3,4})\b|:$", re.IGNORECASE)
 _AROUND_NAMES = ' ,;:<>()[]"-–—'
+
+
+def title_count(grid: Grid) -> int:
+    """How many lines above a list of addresses are a title, rather than students with no address."""
+    addressed = ["@" in "".join(row) for row in grid.rows]
+    first = addressed.index(True) if any(addressed) else 0
+    if not 0 < first <= 5 or any(sum(map(bool, row)) > 2 for row in grid.rows[:first]):
+        return 0
+    spaced = grid.lines[first] > grid.lines[first - 1] + 1
+    return first if spaced or all(_TITLE.search(" ".join(row)) for row in grid.rows[:first]) else 0
 
 
 def is_typed(grid: Grid) -> bool:
@@ -21,6 +32,8 @@ def is_typed(grid: Grid) -> bool:
     if any("@" in cell and re.search(r"[\s<:;,]", cell) for row in rows for cell in row):
         return True
     if any(sum(bool(EMAIL.fullmatch(cell)) for cell in row) > max(1, len(row) / 2) for row in rows):
+        return True
+    if _is_line_of_names(grid):
         return True
     shapes = {tuple("@" in cell for cell in row) for row in rows}
     if shapes == {(False,)}:
@@ -31,6 +44,8 @@ def is_typed(grid: Grid) -> bool:
 
 def people_in(grid: Grid) -> tuple[list[list[str]], list[int]]:
     """Rows in the order of COLUMNS, and their line numbers."""
+    if _is_line_of_names(grid):
+        return [[name] for name in grid.rows[0]], grid.lines * len(grid.rows[0])
     separator = ", " if grid.delimiter == "," else " "
     people = [
         (person, line)
@@ -38,6 +53,13 @@ def people_in(grid: Grid) -> tuple[list[list[str]], list[int]]:
         for person in _people(_BULLET.sub("", separator.join(filter(None, row))))
     ]
     return [person for person, _ in people], [line for _, line in people]
+
+
+def _is_line_of_names(grid: Grid) -> bool:
+    first, *others = grid.rows
+    return (
+        not others and len(first) > 2 and all(" " in cell and not re.search(r"[\d@]", cell) for cell in first)
+    )
 
 
 def _people(text: str) -> Iterator[list[str]]:

@@ -71,7 +71,8 @@ def invitation(token: str) -> ResponseReturnValue:
         lock(db.session, place.course)  # staff may be matching, dropping or promoting this very place
         db.session.expire_all()
     link = _link(Purpose.INVITATION, token)
-    account = _account_form(email=place.email, username=place.username if "@" not in place.username else "")
+    # The roster's email is not suggested: staff chose it, and an account's email can reset its password.
+    account = _account_form(username=place.username if "@" not in place.username else "")
     obstacle = None if account else invitations.why_not_for(db.session, place, current_user())
     if obstacle or not _accepted(link, account):
         return page("invitation", place=place, account=account, obstacle=obstacle)

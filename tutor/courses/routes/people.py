@@ -50,7 +50,7 @@ _DETAILS = (selectinload(Membership.sections), joinedload(Membership.user))
 def index(course_id: int) -> ResponseReturnValue:
     me, session = current_membership(), db.session
     found = _found()
-    total = session.scalars(sa.select(sa.func.count()).select_from(found.order_by(None).subquery())).one()
+    total = _count(found)
     pages = max(1, -(-total // PAGE_SIZE))
     number = min(max(request.args.get("page", 1, int), 1), pages)
     here = sa.select(Membership).where(Membership.course_id == course_id)
@@ -72,7 +72,7 @@ def index(course_id: int) -> ResponseReturnValue:
         staff=session.scalars(staff.options(*_DETAILS)).all() if me.is_instructor else [],
         letters={letter.membership_id: letter for letter in session.scalars(letters)},
         waiting=waiting,
-        matches=len(matching.likely_matches(session, me.course)) if me.is_instructor else 0,
+        unmatched=me.is_instructor and _count(matching.joined_by_code(me.course)),
     )
 
 
@@ -239,6 +239,10 @@ def _found() -> sa.Select[Membership]:
         account = Membership.user.has(User.username.contains(word, autoescape=True))
         query = query.where(sa.or_(account, *(column.icontains(word, autoescape=True) for column in columns)))
     return query
+
+
+def _count(query: sa.Select[Membership]) -> int:
+    return db.session.scalars(sa.select(sa.func.count()).select_from(query.order_by(None).subquery())).one()
 
 
 def _waiting() -> sa.Select[Membership]:

@@ -102,12 +102,14 @@ def matches(course_id: int) -> ResponseReturnValue:
     pairs += zip(request.form.getlist("member"), request.form.getlist("place"), strict=False)
     if not pairs:
         raise Refused("Tick the accounts that you know to be those students.")
+    matched = {}
     for member_id, place_id in pairs:
         if member_id not in members or place_id not in places:
             raise Refused(
                 "Each account can take one free place, and each place one account. Nothing was changed."
             )
-        merge(db.session, places.pop(place_id), members.pop(member_id))
+        matched[places.pop(place_id)] = members.pop(member_id)
+    merge(db.session, matched)
     return saved(
         f"{counted(len(pairs), 'account')} matched to the roster.", "people.index", course_id=course_id
     )
