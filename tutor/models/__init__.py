@@ -13,6 +13,7 @@ from tutor.models.courses import Role as Role
 from tutor.models.courses import RosterUpload as RosterUpload
 from tutor.models.courses import Section as Section
 from tutor.models.courses import StaffLink as StaffLink
+from tutor.models.lab import LabUpload as LabUpload
 from tutor.models.mail import Letter as Letter
 from tutor.models.mastery import Milestone as Milestone
 from tutor.models.mastery import ModelFit as ModelFit
