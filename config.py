@@ -13,3 +13,7 @@ docs/running.md says more.
 # The address that people use, if it is not the one that the server listens on. One-time links start with it.
 # An https address also turns on secure cookies.
 # BASE_URL = "https://tutor.example.edu"
+
+# Mail, for invitations and password resets. Without it, staff hand out links. docs/courses.md says more.
+# SMTP_URL = "smtp://user:PASSWORD@mail.example.edu:587"
+# MAIL_FROM = "Logtutor <tutor@example.edu>"

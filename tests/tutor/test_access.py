@@ -41,6 +41,8 @@ ROUTES = {
     "accounts.sign_in": EVERYONE,
     "accounts.sign_out": EVERYONE,
     "accounts.account": MEMBERS,
+    "accounts.change_email": MEMBERS,
+    "accounts.forgot_password": EVERYONE,
     "accounts.reset_password": EVERYONE,
     "accounts.first_admin": set(),  # not even with a link, once the site has an administrator
     "admin.index": ADMIN,

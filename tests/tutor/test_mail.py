@@ -15,7 +15,7 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from tests.clients import PASSWORD, text_of
+from tests.clients import PASSWORD, hidden_field, text_of
 from tutor import mail
 from tutor.app import create_app
 from tutor.db import db
@@ -95,6 +95,42 @@ def test_an_invitation_arrives_and_its_link_joins_the_course(classroom, inbox, c
     assert "Hello Zoë Åkerström" in letter.get_content()
     assert "Sending 0 invitations" in text_of(invite_all(classroom))
     assert client.send(inbox.link(), username="zoe", password=PASSWORD).request.path == classroom.url
+
+
+def test_a_forgotten_password_is_reset_by_a_link_that_ignores_the_host_header(member, client, inbox):
+    member("ada", email="ada@example.edu")
+    elsewhere = {"base_url": "http://other.example", "headers": {"X-Forwarded-Host": "other.example"}}
+    token = hidden_field(client.get("/forgot-password", **elsewhere), "csrf_token")
+    client.post("/forgot-password", data={"csrf_token": token, "username": "ADA"}, **elsewhere)
+    wait_for(lambda: inbox.letters)
+    assert inbox.letters[0][0] == ["ada@example.edu"]
+    client.send(inbox.link(), password="a new long one")
+    assert client.is_signed_in
+
+
+def test_reset_letters_are_few_go_only_to_the_accounts_email_and_reveal_nothing(
+    classroom, member, client, inbox, session
+):
+    member("ada", email="ada@example.edu")
+    classroom.instructor.send(classroom.person_url("student"), name="S", email="staff@example.edu")
+    names = ["nobody", "student", "staff@example.edu", *["ada"] * 5]
+    assert len({text_of(client.send("/forgot-password", username=name)) for name in names}) == 1
+    wait_for(lambda: not session.scalar(sa.select(sa.func.count(Letter.id))))
+    assert [recipients for recipients, _ in inbox.letters] == [["ada@example.edu"]] * 3
+
+
+def test_a_new_email_needs_the_password_and_cancels_links_sent_to_the_old_one(member, client, inbox):
+    ada = member("ada", email="old@example.edu")
+    member("bo", email="bo@example.edu")
+    client.send("/forgot-password", username="ada")
+    wait_for(lambda: inbox.letters)
+    assert ada.send("/account/email", email="new@example.edu", confirmation="wrong").status_code == 422
+    assert ada.send("/account/email", email="bo@example.edu", confirmation=PASSWORD).status_code == 422
+    assert client.get(inbox.link()).status_code == 200
+    assert (
+        "new@example.edu" in ada.send("/account/email", email="New@example.edu", confirmation=PASSWORD).text
+    )
+    assert client.get(inbox.link()).status_code == 404
 
 
 def test_no_page_waits_for_the_server_and_each_letter_goes_once(app, classroom, inbox, database_kind):

@@ -8,6 +8,7 @@ from wtforms.validators import DataRequired, InputRequired, Length, Optional, Re
 
 from tutor.accounts.users import canonical, find_user
 from tutor.db import db
+from tutor.web.sessions import visitor
 
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 256
@@ -16,7 +17,7 @@ _AS_TYPED = {"autocapitalize": "none", "spellcheck": "false"}
 
 
 def _unclaimed(_form: Any, field: Any) -> None:
-    if not field.errors and find_user(db.session, field.data):
+    if not field.errors and find_user(db.session, field.data) not in (None, visitor()):
         raise ValidationError(f"An account already has this {field.name}. Sign in, or choose another.")
 
 
@@ -45,6 +46,20 @@ def _current_password(label: str) -> Any:
     return PasswordField(label, [required], render_kw={"autocomplete": "current-password"})
 
 
+def _email() -> Any:
+    return EmailField(
+        "Email",
+        [
+            Optional(),
+            Regexp(r"(?=.{,254}\Z)[^@\s]+@[^@\s]+\.[^@\s]+\Z", message="That is not an email address."),
+            _unclaimed,
+        ],
+        filters=[canonical],
+        description="Another way to sign in, and where a password reset would go.",
+        render_kw={"autocomplete": "email"},
+    )
+
+
 class SignUpForm(FlaskForm):  # type: ignore[misc]
     username = StringField(
         "Username",
@@ -57,27 +72,20 @@ class SignUpForm(FlaskForm):  # type: ignore[misc]
         filters=[canonical],
         render_kw={"autocomplete": "username", **_AS_TYPED},
     )
-    email = EmailField(
-        "Email",
-        [
-            Optional(),
-            Regexp(r"(?=.{,254}\Z)[^@\s]+@[^@\s]+\.[^@\s]+\Z", message="That is not an email address."),
-            _unclaimed,
-        ],
-        filters=[canonical],
-        description="Another way to sign in.",
-        render_kw={"autocomplete": "email"},
-    )
+    email = _email()
     password = _new_password("Password")
 
 
-class SignInForm(FlaskForm):  # type: ignore[misc]
+class AccountNameForm(FlaskForm):  # type: ignore[misc]
     username = StringField(
         "Username or email",
         [DataRequired("Enter your username or email.")],
         filters=[canonical],
         render_kw={"autocomplete": "username", **_AS_TYPED},
     )
+
+
+class SignInForm(AccountNameForm):
     password = _current_password("Password")
 
 
@@ -87,3 +95,8 @@ class ResetPasswordForm(FlaskForm):  # type: ignore[misc]
 
 class ChangePasswordForm(ResetPasswordForm):
     current = _current_password("Current password")
+
+
+class ChangeEmailForm(FlaskForm):  # type: ignore[misc]
+    email = _email()
+    confirmation = _current_password("Your password")

@@ -1,6 +1,8 @@
 """Steps that leave this browser signed in, for any page that ends that way. The caller commits."""
 
-from flask import flash
+from typing import NoReturn
+
+from flask import abort, flash
 from sqlalchemy.exc import IntegrityError
 
 from tutor.accounts import links
@@ -41,3 +43,7 @@ def replace_password(user: User, password: str) -> None:
     end_every_session(user)
     switch_to(user)
     flash("Your password is changed, and every other device is signed out.", "good")
+
+
+def refuse_link() -> NoReturn:
+    abort(404, "This link has been used or has expired. Ask for a new one.")

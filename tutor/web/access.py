@@ -62,7 +62,7 @@ def _check_access() -> Response | None:
         raise RuntimeError(f"{request.endpoint} must say who may use it, with @allow.")
     # Static files and the health check must not depend on looking anybody up.
     if access.rule is anyone or access.rule(visitor()):
-        request.max_content_length = access.max_bytes
+        request.max_content_length = request.max_form_memory_size = access.max_bytes
         return None
     if members(visitor()):
         abort(403)

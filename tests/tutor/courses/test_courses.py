@@ -162,3 +162,8 @@ def test_only_a_course_that_nobody_else_has_joined_can_be_deleted(classroom):
     spare = send(f"{classroom.url}/copy", COPY, follow=False).location
     assert "Again is deleted" in text_of(send(f"{spare}/settings/delete"))
     assert classroom.instructor.get(spare).status_code == 403
+
+
+def test_signing_in_leads_to_ones_courses(classroom, member, new_client):
+    member("ada")
+    assert [new_client().sign_in(name).location for name in ("student", "ada")] == ["/courses", "/"]

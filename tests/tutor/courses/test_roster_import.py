@@ -131,3 +131,9 @@ def test_a_list_that_cannot_be_read_says_why_and_stays_in_its_box(classroom):
     response = preview(classroom, 'Name,ID\n"<b>Jo,7\n')
     assert "Line 2 has a quotation mark" in text_of(response)
     assert "&lt;b&gt;Jo" in response.text
+
+
+def test_a_whole_gradebook_can_be_pasted(classroom):
+    text = "Name\tID\tComments\n" + "".join(f"Jo Smith\t{n}\t{'x' * 600}\n" for n in range(1, 1001))
+    pasted = classroom.instructor.send(f"{classroom.url}/roster", text=text, file=(io.BytesIO(), ""))
+    assert "1,000 new" in text_of(pasted)

@@ -49,6 +49,10 @@ def test_canvas_keeps_its_own_id_apart_and_reports_what_it_skips():
     assert "Skipped line 10: Canvas’s test student." in roster.notes
     (entry,) = read_roster('Student,ID,Section,Current Score\n"Smith, Jo",51,A1 and B2,9\n').entries
     assert (entry.canvas_id, entry.student_id, entry.sections) == ("51", "", ("A1", "B2"))
+    split = "LastName,FirstName,ID,SIS Login ID,Section\n Points Possible,,,,\n"
+    split += "Smith,Jo,51,jo,A\nStudent,Test,9,f,A"
+    (entry,) = read_roster(split).entries
+    assert (entry.name, entry.canvas_id, entry.student_id) == ("Jo Smith", "51", "")
 
 
 @pytest.mark.parametrize(

@@ -78,9 +78,9 @@ def by_heading(header: Sequence[str]) -> Columns:
             field, rank = known
             found[field] = min(found.get(field, (rank, index)), (rank, index))
     columns = {field: index for field, (_, index) in found.items()}
-    if headings[:2] == ["student", "id"] and "section" in headings[2:7] and _is_canvas(headings):
-        columns["canvas_id"] = 1
-        if columns["student_id"] == 1:
+    if _is_canvas(headings):
+        columns["canvas_id"] = headings.index("id")
+        if columns["student_id"] == columns["canvas_id"]:
             del columns["student_id"]
     elif "userid" in headings and headings[columns["username"]] != "userid":
         columns.setdefault("student_id", headings.index("userid"))
@@ -129,7 +129,8 @@ def by_content(rows: Sequence[Sequence[str]], known: Columns, headed: bool, surn
 
 def _is_canvas(headings: list[str]) -> bool:
     """Canvas's own ID column is not the student's number."""
-    return any(name.startswith("sis") or name.endswith(("currentscore", "finalscore")) for name in headings)
+    opens_so = headings[:2] == ["student", "id"] or headings[:3] == ["lastname", "firstname", "id"]
+    return opens_so and any(name.startswith("sis") or "currentscore" in name for name in headings)
 
 
 def _mostly(pattern: re.Pattern[str], cells: list[str]) -> bool:

@@ -1,13 +1,13 @@
 """Ways in: a join code, and the pages that staff's links open. Each can make an account on the spot."""
 
-from typing import Any, NoReturn
+from typing import Any
 
 import sqlalchemy as sa
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from tutor.accounts.forms import ResetPasswordForm, SignUpForm
-from tutor.accounts.signing_in import register, replace_password
+from tutor.accounts.signing_in import refuse_link, register, replace_password
 from tutor.courses import invitations, links
 from tutor.courses.access import place_of
 from tutor.courses.catalogue import typed_join_code
@@ -105,10 +105,6 @@ def reset_password(token: str) -> ResponseReturnValue:
     replace_password(owner, form.password.data)
     db.session.commit()
     return redirect(url_for("courses.home", course_id=course_id), 303)
-
-
-def refuse_link() -> NoReturn:
-    abort(404, "This link has been used or has expired. Ask for a new one.")
 
 
 def _course_with(code: str) -> Course | None:
