@@ -21,7 +21,7 @@ AUTHORS_ONLY = AUTHORS_FUNCTIONS | CONDITIONS
 _DIGITS = 25
 _LARGEST_POWER_OF_TEN = 9999  # far inside the default decimal context, so callers can multiply values freely
 EXACT = wide_context(2 * _LARGEST_POWER_OF_TEN + 2000)
-_WORK = 12_000  # see `effort`; about 15 ms
+_WORK = 20_000  # see `effort`
 _SLOW_STEPS = frozenset({"exp", "ln", "log", "power", "sqrt", "e"})
 
 
@@ -72,12 +72,14 @@ def fold_authors_functions(node: Node) -> Node:
 
 
 def effort(nodes: list[Node], arithmetic: Arithmetic) -> int:
-    """About how many microseconds one evaluation takes. Limits count these, and never read a clock."""
+    """The cost of one evaluation, in about half microseconds. Limits count these, and read no clock."""
     if arithmetic.context is None:
-        return len(nodes) + 2
+        return len(nodes) * 2 // 3 + 1
     digits = arithmetic.digits
     slow = sum([2 if each.op in ("log", "power") else 1 for each in nodes if each.op in _SLOW_STEPS])
-    return len(nodes) * (3 + digits * digits // 20_000) + slow * (digits // 2 + digits * digits // 400) + 3
+    return (
+        len(nodes) * (3 + digits * digits // 20_000) + slow * (digits * 3 // 4 + digits * digits // 300) + 3
+    )
 
 
 def _refined(node: Node, nodes: list[Node], digits: int) -> Decimal:

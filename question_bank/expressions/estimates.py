@@ -8,7 +8,6 @@ are far below both details, so that no piece can have been lost in rounding.
 
 from collections.abc import Callable, Mapping
 from decimal import localcontext
-from fractions import Fraction
 
 from question_bank.expressions.arithmetic import Arithmetic, Real
 from question_bank.expressions.errors import NoValue, OutOfReach, Singular
@@ -233,7 +232,7 @@ def _repeated(blurred: Estimate, times: int, a: Arithmetic) -> Estimate:
     bound = (abs(value) + error) ** times
     if bound < a.smallest:
         raise OutOfReach(_BLURRED)
-    return a.zero[0], bound, bound * (detail / error)
+    return a.zero[0], bound, detail**times
 
 
 def _sign_of_power(exponent: Estimate, a: Arithmetic) -> int:
@@ -241,13 +240,22 @@ def _sign_of_power(exponent: Estimate, a: Arithmetic) -> int:
     value, error, detail = exponent
     if error > min(detail, 1) * a.margin:
         raise OutOfReach(_BLURRED)
-    if abs(value) * _LARGEST_ROOT * 2 > 1 or not value:
-        ratio = Fraction(value).limit_denominator(_LARGEST_ROOT)
-        if ratio.denominator % 2 and abs(value * ratio.denominator - ratio.numerator) <= (
-            (error + abs(value) * a.rounding) * ratio.denominator
-        ):
-            return -1 if ratio.numerator % 2 else 1
+    root = _denominator(float(abs(value - round(value))))
+    top = round(value * root)
+    if root % 2 and abs(value * root - top) <= (error + abs(value) * a.rounding) * root:
+        return -1 if top % 2 else 1
     raise NoValue("it raises a negative number to a power that has no real value")
+
+
+def _denominator(share: float) -> int:
+    """Of the nearest simple fraction, by continued fractions."""
+    before, denominator = 0, 1
+    while share * _LARGEST_ROOT > 0.5:
+        whole, share = divmod(1 / share + 1e-7, 1)
+        if int(whole) * denominator + before > _LARGEST_ROOT:
+            break
+        before, denominator, share = denominator, int(whole) * denominator + before, share - 1e-7
+    return denominator
 
 
 _RULES: dict[str, Callable[[Node, Values, Arithmetic], Estimate]] = {

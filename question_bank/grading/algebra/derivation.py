@@ -40,7 +40,7 @@ from question_bank.grading.results import (
 from question_bank.grading.shapes import shape
 
 MAX_LINES = 12
-_WORK = 30_000
+_WORK = 40_000
 
 Statement = tuple[Node, ...]  # an expression, or the two sides of an equation
 
@@ -187,47 +187,41 @@ class DerivationKey(Key):
     ) -> Result:
         before = "the start" if previous is self.start else "the step before it"
         opening = f"Line {step.line} does not follow from {before}."
-        rules_used: set[str] = set()
-        with suppress(OutOfWork):
-            rules_used.update(self._false_rules(previous, step.statement, budget))
-        if len(rules_used) > 1:
-            rules_used -= {"wrong-base", "wrong-sign"}
-        if len(rules_used) == 1:
-            rule = rules_used.pop()
-            return replace(diagnosed(rule, rules, f"{opening} {advice(rule)}"), position=step.position)
         if failure.witness is None:
             why = f"It allows values of {self.unknown} that {before} does not."
-        else:
-            why = where_it_fails(failure, frozenset(self.space.variables) - {self.unknown})
+            return Result("incorrect", NOTHING, message=f"{opening} {why}", position=step.position)
+        with suppress(OutOfWork):
+            if rule := self._false_rule(previous, step.statement, budget):
+                return replace(diagnosed(rule, rules, f"{opening} {advice(rule)}"), position=step.position)
+        why = where_it_fails(failure, frozenset(self.space.variables) - {self.unknown})
         return Result("incorrect", NOTHING, message=f"{opening} {why}".strip(), position=step.position)
 
-    def _false_rules(self, previous: Statement, wrong: Statement, budget: Budget) -> Iterator[str]:
-        """The rules that take the previous line to the wrong one, or the wrong one back to a right one."""
-        solution = solve(Equation(*wrong), self.unknown) if self.unknown else wrong[0]
-        for rule, guess in self._variations(previous) if solution else ():
-            budget.spend(20)
-            if solution and self._same(guess, solution, budget):
-                yield rule
-        for rule, guess in self._variations(wrong):
-            budget.spend(20)
-            if self._same(guess, self.solution, budget):
-                yield rule
+    def _false_rule(self, previous: Statement, wrong: Statement, budget: Budget) -> str | None:
+        """The one rule that takes the previous line to the wrong one, or that takes it back again."""
+        wrong_solution = solve(Equation(*wrong), self.unknown) if self.unknown else wrong[0]
+        searches = [[(previous, wrong_solution)], [(wrong, self.solution)]]
+        if self.unknown:  # the slip often comes in the same step as taking exp or ln of both sides
+            both_sides = [tuple(apply(op, side) for side in previous) for op in ("exp", "ln")]
+            searches.append([(statement, wrong_solution) for statement in both_sides])
+        for changes in (misapplications, _other_slips):
+            for search in searches:
+                fitting = {
+                    rule
+                    for statement, solution in search
+                    for index, side in enumerate(statement)
+                    for rule, changed in changes(side)
+                    if solution
+                    and self._same((*statement[:index], changed, *statement[index + 1 :]), solution, budget)
+                }
+                if fitting:
+                    return fitting.pop() if len(fitting) == 1 else None
+        return None
 
     def _same(self, statement: Statement, solution: Node, budget: Budget) -> bool:
+        budget.spend(10 * sum(len(walk(side)) for side in (*statement, solution)))  # for building the trees
         if self.unknown:
             return bool(satisfies(Equation(*statement), self.unknown, solution, self.space, budget).equal)
         return bool(compare(Function(statement[0], self.space), Function(solution, self.space), budget).equal)
-
-    def _variations(self, statement: Statement) -> Iterator[tuple[str, Statement]]:
-        views = [statement]
-        if self.unknown:  # the slip often comes in the same step as taking exp or ln of both sides
-            views += [tuple(apply(op, side) for side in statement) for op in ("exp", "ln")]
-        for view in views:
-            for index, side in enumerate(view):
-                changes = [*misapplications(side), *[("wrong-base", each) for each in with_other_bases(side)]]
-                if view is statement:
-                    changes.append(("wrong-sign", apply("neg", side)))
-                yield from ((rule, (*view[:index], changed, *view[index + 1 :])) for rule, changed in changes)
 
     def _unfinished(self, steps: list[_Step], budget: Budget) -> str:
         last = steps[-1].statement
@@ -272,3 +266,8 @@ class DerivationKey(Key):
 
 def _shapes(statement: Statement) -> tuple[object, ...]:
     return tuple(shape(tidy(side)) for side in statement)
+
+
+def _other_slips(side: Node) -> Iterator[tuple[str, Node]]:
+    yield "wrong-sign", apply("neg", side)
+    yield from (("wrong-base", each) for each in with_other_bases(side))

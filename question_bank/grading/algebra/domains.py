@@ -14,11 +14,14 @@ from question_bank.grading.results import PartError
 
 Coordinate = float | Decimal  # a Decimal only beyond the range of floats
 
+ROWS = 12  # of ordinary points
 _MOST_VARIABLES = 12
 # The first three are ordinary sizes on both sides of 1. The rest serve where those overflow or hide a term.
 _SIZES = (0.6, 2.3, 5.5, 0.2, 1.3, 0.02, 40.0, 1e-3, 900.0, 1e-5, 1e5, 1e-9)
 _SHARES = (0.38, 0.79, 0.12, 0.55, 0.93, 0.02, 0.25, 1e-3, 0.67, 1e-5, 0.99, 1e-9)
-_INTEGERS = (3, -4, 10, 1, 2, -1, 7, -2, 5, -7, 12, 0, -13, 6, 4, 17, -30, 101, -3, 1000, 8, -1001, 9, -6)
+_INTEGERS = (3, -4, 6, 5, -7, 8, 11, -6, 9, -3, 14, -13)
+# Tried as well, but never trusted to show agreement: 0 and 1 make too many different things equal.
+_AWKWARD_INTEGERS = (0, 1, -1, 2, -2, 4, -5, 10, 101, -30, 1000, -1001)
 
 
 def scatter(index: int) -> float:
@@ -37,8 +40,9 @@ class Domain(NamedTuple):
 
     def sample(self, row: int, column: int) -> float:
         if self.integer:
-            return float(_INTEGERS[(row + column * (1 + row // 3)) % len(_INTEGERS)])
-        row %= len(_SIZES)
+            integers = _INTEGERS if row < ROWS else _AWKWARD_INTEGERS
+            return float(integers[(row + column * (1 + row // 3)) % ROWS])
+        row %= ROWS
         noise = scatter(row * _MOST_VARIABLES + column)
         turn = (row + column) % 3 if row < 3 else row  # so that no variable is always the largest
         if self.bounded:
@@ -89,11 +93,12 @@ class Space:
         self.domain_of = dict(domains)
         self.variables = tuple(self.domain_of)
         self.domains = tuple(self.domain_of.values())
-        self.has_integers = any(domain.integer for domain in self.domains)
+        self.integers = frozenset(variable for variable, domain in domains if domain.integer)
         # Over a short interval, different functions can agree to all the digits of a float.
-        self.narrow = any(
-            each.bounded and each.high - each.low < 0.05 * max(1, abs(each.low), abs(each.high))
-            for each in self.domains
+        self.narrow = frozenset(
+            variable
+            for variable, (low, high, _) in domains
+            if high - low < 0.05 * max(1, abs(low), abs(high))
         )
 
     @staticmethod
@@ -105,7 +110,7 @@ class Space:
 
     @cached_property
     def points(self) -> list[Point]:
-        rows = len(_INTEGERS) if self.has_integers else len(_SIZES) if self.variables else 1
+        rows = 2 * ROWS if self.integers else ROWS if self.variables else 1
         return [
             Point(
                 self.variables, tuple([each.sample(row, column) for column, each in enumerate(self.domains)])

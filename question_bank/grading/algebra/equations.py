@@ -67,8 +67,8 @@ def has_other_solutions(
         if expected is None or not domain.low < expected < domain.high:
             continue
 
-        def curve(place: float, point: Point = point) -> float | None:
-            return height(gap, point.moved(axis, place), budget)
+        def curve(place: float, insist: bool, point: Point = point) -> float | None:
+            return height(gap, point.moved(axis, place), budget, insist)
 
         found = scan(curve, domain, [expected, -expected], monotone=False)
         others = [
@@ -82,5 +82,5 @@ def has_other_solutions(
 
 def _is_root(curve: Height, place: float) -> bool:
     """A pole also changes sign, and a dip may stop short of zero."""
-    here, beside = curve(place), curve(place * 1.01 if place else 0.01)
+    here, beside = curve(place, True), curve(place * 1.01 if place else 0.01, True)
     return here is not None and beside is not None and abs(here) <= abs(beside) * 1e-8

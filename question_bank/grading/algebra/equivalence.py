@@ -4,16 +4,17 @@ Floats settle nearly every case. Where they cannot (overflow, cancellation, a lo
 to see), the same points are tried again with more and more digits, within a fixed budget.
 """
 
+from collections.abc import Hashable, Iterator
 from decimal import localcontext
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from question_bank.expressions import NoValue
+from question_bank.expressions import Node, NoValue, walk
 from question_bank.expressions.arithmetic import FLOATS, Arithmetic, Real, decimals
 from question_bank.expressions.errors import OutOfReach, Singular
 from question_bank.expressions.tree import significant_digits
-from question_bank.grading.algebra.domains import Point
+from question_bank.grading.algebra.domains import ROWS, Point, Space
 from question_bank.grading.algebra.functions import Budget, Function, OutOfWork
 from question_bank.grading.algebra.kinks import Division, divide
 from question_bank.grading.algebra.magnifier import magnified
@@ -24,7 +25,7 @@ _DIGITS = (40, 100, 300)
 _MOST_DIGITS = 1100
 # Past this many new digits, a response's numbers could be chosen to match the key as far as floats can see.
 _INNOCENT_DIGITS = 12
-_KEYS_OWN_WORK = 12_000
+_KEYS_OWN_WORK = 25_000
 
 
 class Comparison(NamedTuple):
@@ -42,7 +43,11 @@ class _At(Enum):
 
     SAME = auto()
     NO_KEY = auto()
-    UNSURE = auto()
+    UNSURE = auto()  # they agree, but a piece of one may have been lost in rounding
+    OUT_OF_REACH = auto()
+
+
+_SETTLED = (_At.SAME, _At.NO_KEY)
 
 
 class _Found(Exception):
@@ -51,32 +56,43 @@ class _Found(Exception):
         self.reason = reason
 
 
-_divisions: WeakKeyDictionary[Function, Division | None] = WeakKeyDictionary()
+class LastingFunction(Function):
+    """A key that will meet many responses. The pieces between its kinks are found once, at its own cost."""
+
+    @cached_property
+    def division(self) -> Division:
+        return divide(self.kinks, self.space, Budget(_KEYS_OWN_WORK))
 
 
 def division_for(key: Function, response: Function, budget: Budget) -> Division:
-    extra = tuple([kink for kink in response.kinks if kink not in key.kinks])
-    if not extra:
-        return _own_division(key)
-    # Half the budget, so that the search leaves enough to compare at the points that it finds.
-    allowed = budget.left // 2
+    """The pieces between both formulas' kinks."""
+    extra = [kink for kink in response.kinks if kink not in key.kinks]
+    if any(kink.args for kink in extra) and len(key.nodes) + len(response.nodes) < 100:
+        known = {_zeros(kink) for kink in key.kinks}
+        extra = [kink for kink in extra if _zeros(kink) not in known]
+    if isinstance(key, LastingFunction) and not extra:
+        return key.division
+    return _divide_within((*key.kinks, *extra), key.space, budget)
+
+
+def _zeros(kink: Node) -> Hashable:
+    """The same for kinks that are plainly multiples of each other: x - 1, 1 - x and 2x - 2."""
+    _, op, parts = shape(kink, seeing_through=True)
+    if op != "sum" or isinstance(parts, tuple):
+        return op, parts
+    terms = [term for term, _ in parts]
+    return frozenset(
+        frozenset((term.coefficient / unit.coefficient, term[1:]) for term in terms) for unit in terms[:8]
+    )
+
+
+def _divide_within(kinks: tuple[Node, ...], space: Space, budget: Budget) -> Division:
+    """The search leaves a third of the budget, for comparing at the points that it finds."""
+    budget.spend(sum(len(walk(kink)) for kink in kinks))
+    allowed = budget.left * 2 // 3
     share = Budget(allowed)
-    try:
-        return divide(key.kinks + extra, key.space, share)
-    finally:
-        budget.spend(allowed - share.left)
-
-
-def _own_division(key: Function) -> Division:
-    """The pieces between a key's own kinks. They are found once, on a budget of their own."""
-    if key not in _divisions:
-        try:
-            _divisions[key] = divide(key.kinks, key.space, Budget(_KEYS_OWN_WORK))
-        except OutOfWork:
-            _divisions[key] = None
-    division = _divisions[key]
-    if division is None:
-        raise OutOfWork
+    division = divide(kinks, space, share)
+    budget.spend(allowed - share.left)
     return division
 
 
@@ -90,7 +106,8 @@ def compare(key: Function, response: Function, budget: Budget) -> Comparison:
     except _Found as found:
         return Comparison(False, found.point, found.reason, check.agreed)
     except OutOfWork:
-        return EQUAL if shape(key.tree) == shape(response.tree) else UNKNOWN
+        alike = len(response.nodes) < 2 * len(key.nodes) and shape(key.tree) == shape(response.tree)
+        return EQUAL if alike else UNKNOWN
     # Every piece has been searched for a hole, so padding that cancels can be ignored.
     same = shape(key.tree, seeing_through=True) == shape(response.tree, seeing_through=True)
     return EQUAL if same else UNKNOWN
@@ -98,25 +115,33 @@ def compare(key: Function, response: Function, budget: Budget) -> Comparison:
 
 def missing_value(function: Function, budget: Budget) -> NoValue | None:
     """Why the function has no value anywhere on its domain; None if it has one, or may have."""
-    points = function.space.points
-    reasons: dict[bool, NoValue] = {}
 
-    def has_value(point: Point, ladder: tuple[int, ...]) -> bool:
+    def reason_at(point: Point) -> NoValue | None:
         found = function.at(point, FLOATS, budget)
-        for digits in ladder:
+        for digits in _DIGITS[: 2 if function.space.variables else 3]:
             if isinstance(found, OutOfReach):
                 found = function.at(point, decimals(digits), budget)
-        if isinstance(found, NoValue):
-            reasons.setdefault(isinstance(found, OutOfReach), found)
-        return not isinstance(found, NoValue)
+        return found if isinstance(found, NoValue) else None
 
-    try:
-        if has_value(points[0], _DIGITS) or any(has_value(point, _DIGITS[:2]) for point in points[1:]):
-            return None
+    def telling_points() -> Iterator[tuple[Point, bool]]:
+        """Each with whether it is ordinary; that a value is out of reach far away shows nothing."""
+        yield from ((point, row < _POINTS_NEEDED) for row, point in enumerate(function.space.points))
         if function.kinks:
-            pieces, probes = divide(function.kinks, function.space, budget)
-            if any(has_value(point, _DIGITS[:2]) for point in [piece[0] for piece in pieces] + probes):
+            pieces, probes, complete = _divide_within(function.kinks, function.space, budget)
+            yield from ((piece[0], True) for piece in pieces)
+            yield from ((point, False) for point in probes)
+            if not complete:
+                raise OutOfWork
+
+    reasons: dict[bool, NoValue] = {}
+    try:
+        if not reason_at(function.space.points[0]):
+            return None
+        for point, ordinary in telling_points():
+            if not (reason := reason_at(point)):
                 return None
+            if ordinary:
+                reasons.setdefault(isinstance(reason, OutOfReach), reason)
     except OutOfWork:
         return None
     return next(iter(reasons.values())) if len(reasons) == 1 else None
@@ -128,36 +153,45 @@ class _Check:
         self.response = response
         self.budget = budget
         self.space = key.space
+        self.has_integers = self._uses(self.space.integers)
         self.agreed = False
         self.clearest: tuple[Real, Point] | None = None  # the unsure point with its detail least buried
+
+    def _uses(self, variables: frozenset[str]) -> bool:
+        return bool(variables) and any(
+            node.text in variables for node in self.key.nodes + self.response.nodes
+        )
 
     def run(self) -> bool:
         """Whether every piece of the domain is settled. Raises _Found at the first difference."""
         points = self.space.points
-        agreeing = self._in_floats(points[:12], _POINTS_NEEDED)
+        agreeing = self._in_floats(points[:ROWS], _POINTS_NEEDED)
         new_digits = sum(map(significant_digits, self.response.literals - self.key.literals))
-        trust_floats = not self.space.narrow and new_digits <= _INNOCENT_DIGITS
-        unsettled = [] if agreeing and trust_floats else [points[:12]]
-        probes = points if self.space.has_integers else []  # whole numbers do coincide by chance
+        trust_floats = not self._uses(self.space.narrow) and new_digits <= _INNOCENT_DIGITS
+        unsettled = [] if agreeing and trust_floats else [points[:ROWS]]
+        probes = points if self.has_integers else []  # whole numbers do coincide by chance
+        complete = True
         if self.key.kinks or self.response.kinks:
             division = division_for(self.key, self.response, self.budget)
             unsettled += [
                 piece for piece in division.pieces if not (self._in_floats(piece, 1) and trust_floats)
             ]
-            probes = probes + division.probes
+            probes, complete = probes + division.probes, division.complete
         for point in probes:
-            if self._at(point, FLOATS) is _At.UNSURE:
-                self._probe(point)
+            self._probe(point)
         # Every piece gets its cheap chance to show a difference before any gets a costly one.
         hard = list(filter(None, map(self._hardest_left, unsettled)))
         settled = [self._with_many_digits(point) for point in hard]
+        if not complete:
+            raise OutOfWork
         return all(settled) and self.agreed
 
     def _probe(self, point: Point) -> None:
-        """More digits are spent only to learn whether the response has a value."""
-        self._in_decimals(point, _DIGITS[0])
-        if isinstance(self.response.at(point, decimals(_DIGITS[0]), self.budget), OutOfReach):
-            self._in_decimals(point, _DIGITS[1])
+        """Look for a plain difference. More digits are spent only to get values at all."""
+        if self._at(point, FLOATS) is _At.OUT_OF_REACH:
+            for digits in _DIGITS[: 1 + self.has_integers]:  # whole numbers land on exact zeros
+                if self._in_decimals(point, digits) is not _At.OUT_OF_REACH:
+                    break
 
     def _in_floats(self, piece: list[Point], needed: int) -> bool:
         outside = 0
@@ -167,7 +201,7 @@ class _Check:
                 needed -= 1
                 if not needed:
                     return True
-            outside += seen is not _At.UNSURE
+            outside += seen in _SETTLED
         return outside == len(piece)
 
     def _hardest_left(self, piece: list[Point]) -> Point | None:
@@ -179,14 +213,16 @@ class _Check:
             outcomes.append(self._in_decimals(point, _DIGITS[0]))
             if outcomes.count(_At.SAME) == needed:
                 return None
-        if _At.SAME in outcomes or _At.UNSURE not in outcomes or (_At.NO_KEY in outcomes and needed == 1):
+        enough = _At.SAME in outcomes and not self.has_integers
+        open_points = [point for point, seen in zip(piece, outcomes, strict=True) if seen not in _SETTLED]
+        if enough or not open_points or (_At.NO_KEY in outcomes and needed == 1):
             return None
-        return self.clearest[1] if self.clearest else piece[outcomes.index(_At.UNSURE)]
+        return self.clearest[1] if self.clearest else open_points[0]
 
     def _with_many_digits(self, point: Point) -> bool:
-        if any(self._in_decimals(point, digits) is not _At.UNSURE for digits in _DIGITS[1:]):
+        if any(self._in_decimals(point, digits) in _SETTLED for digits in _DIGITS[1:]):
             return True
-        return self._magnifying(point) or self._in_decimals(point, _MOST_DIGITS) is not _At.UNSURE
+        return self._magnifying(point) or self._in_decimals(point, _MOST_DIGITS) in _SETTLED
 
     def _magnifying(self, point: Point) -> bool:
         """Compare with the vanishingly small terms dropped, and then with all of them scaled up alike."""
@@ -216,11 +252,11 @@ class _Check:
     def _at(self, point: Point, arithmetic: Arithmetic) -> _At:
         expected = self.key.at(point, arithmetic, self.budget)
         if isinstance(expected, NoValue):
-            return _At.UNSURE if isinstance(expected, OutOfReach) else _At.NO_KEY
+            return _At.OUT_OF_REACH if isinstance(expected, OutOfReach) else _At.NO_KEY
         given = self.response.at(point, arithmetic, self.budget)
         if isinstance(given, NoValue):
             if isinstance(given, OutOfReach) or (isinstance(given, Singular) and self._is_stray(point)):
-                return _At.UNSURE if isinstance(given, OutOfReach) else _At.NO_KEY
+                return _At.OUT_OF_REACH if isinstance(given, OutOfReach) else _At.NO_KEY
             raise _Found(point, given)
         error = expected[1] + given[1]
         if abs(expected[0] - given[0]) > 2 * error:

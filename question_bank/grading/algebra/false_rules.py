@@ -1,4 +1,7 @@
-"""The false rules that students apply to logs and powers, as rewrites of a tree."""
+"""The false rules that students apply to logs and powers, as rewrites of a tree.
+
+Each swaps one side of a false rule for the other, so it serves both to repeat a slip and to undo one.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -114,12 +117,39 @@ def _power_of_sum(node: Node) -> Node | None:
     return add(_each(node.args[0], lambda term: Node(node.op, (term, *node.args[1:]))))
 
 
+def _logs_multiplied(node: Node) -> Node | None:
+    return _logs_added(node, "ln", "log")
+
+
+def _logs_divided(node: Node) -> Node | None:
+    return _logs_added(node, "over")
+
+
+def _logs_added(node: Node, *second_ops: str) -> Node | None:
+    """ln(A)*ln(B) as a sum, or ln(A)/ln(B) as a difference, with any coefficient left on the first."""
+    if node.op != "product" or node.args[-1].op not in second_ops:
+        return None
+    *first, last = node.args
+    second = last.args[0] if last.op == "over" else last
+    if not all(any(each.op in ("ln", "log") for each in walk(part)) for part in (multiply(first), second)):
+        return None
+    return apply("sum", multiply(first), apply("neg", second) if last.op == "over" else second)
+
+
+def _log_raised(node: Node) -> Node | None:
+    is_raised_log = node.op == "power" and node.args[0].op in ("ln", "log")
+    return apply("product", node.args[1], node.args[0]) if is_raised_log else None
+
+
 _RULES: list[tuple[str, Callable[[Node], Node | None]]] = [
     ("log-of-sum", _log_of_sum),
     ("log-of-sum", _log_of_sum_as_product),
     ("product-of-logs", _product_of_logs),
     ("quotient-of-logs", _quotient_of_logs),
     ("power-of-log", _power_of_log),
+    ("product-of-logs", _logs_multiplied),
+    ("quotient-of-logs", _logs_divided),
+    ("power-of-log", _log_raised),
     ("power-applied-to-coefficient", _power_applied_to_coefficient),
     ("exp-of-sum", _exp_of_sum),
     ("exp-of-product", _exp_of_product),

@@ -21,7 +21,7 @@ class Budget:
 
     __slots__ = ("left",)
 
-    def __init__(self, amount: int = 18_000) -> None:
+    def __init__(self, amount: int = 40_000) -> None:
         self.left = amount
 
     def spend(self, amount: int) -> None:

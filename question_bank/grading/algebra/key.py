@@ -23,7 +23,7 @@ from question_bank.expressions.constants import AUTHORS_ONLY, fold_authors_funct
 from question_bank.expressions.tree import apply, divide
 from question_bank.grading import fields
 from question_bank.grading.algebra.domains import Point, Space
-from question_bank.grading.algebra.equivalence import Comparison, compare, missing_value
+from question_bank.grading.algebra.equivalence import Comparison, LastingFunction, compare, missing_value
 from question_bank.grading.algebra.functions import Budget, Function, OutOfWork
 from question_bank.grading.algebra.rounded_constants import rounding_in
 from question_bank.grading.bases import with_other_bases
@@ -47,11 +47,12 @@ _THOUSANDS = re.compile(r"(?<![0-9.])[1-9][0-9]{0,2}\.[0-9]{3}(?![0-9])")
 
 
 def declared_function(given: object, field: str, space: Space) -> Function:
-    function = Function(fields.formula(given, field, space.variables), space)
+    kind = LastingFunction if field in ("key", "approximate") else Function
+    function = kind(fields.formula(given, field, space.variables), space)
     if not any(node.op in AUTHORS_ONLY for node in function.nodes):
         return function
     try:
-        return Function(fold_authors_functions(function.tree), space)
+        return kind(fold_authors_functions(function.tree), space)
     except NoValue:
         raise PartError(
             f"`{field}` may use min, max, round, comparisons and the like only on numbers that have a value, "

@@ -1,7 +1,6 @@
 """Divides a domain into the pieces that lie between kinks, and finds points in each."""
 
 import math
-from contextlib import suppress
 from decimal import Decimal
 from itertools import islice, pairwise, product
 from typing import NamedTuple
@@ -12,17 +11,17 @@ from question_bank.grading.algebra.functions import Budget, Function, OutOfWork
 from question_bank.grading.algebra.roots import Scan, between, height, scan
 
 _FAR = [Decimal(f"{sign}1.7e{way}{size}") for sign in "+-" for way in "+-" for size in (300, 10**15)]
-_MOST_PIECES = 64
+_MOST_PIECES = 256
 _SWEEPS = 3
 
 
 class Division(NamedTuple):
     pieces: list[list[Point]]  # any one point of a piece settles it
     probes: list[Point]  # worth a look for a difference, but too awkward to insist on
+    complete: bool = True  # if not, it can show a difference but not that there is none
 
 
 def divide(kinks: tuple[Node, ...], space: Space, budget: Budget) -> Division:
-    """Raises OutOfWork if not even the lines through one point can be searched."""
     if all(kink.op == "name" for kink in kinks):
         return _by_signs([space.variables.index(kink.text) for kink in kinks], space)
     return _Search(kinks, space, budget).run()
@@ -31,14 +30,14 @@ def divide(kinks: tuple[Node, ...], space: Space, budget: Budget) -> Division:
 def _by_signs(axes: list[int], space: Space) -> Division:
     """Where the only kinks are at variables' zeros, the pieces are known without a search."""
     pieces = []
-    for signs in islice(product((1, -1), repeat=len(axes)), 4 * _MOST_PIECES):
+    for signs in islice(product((1, -1), repeat=len(axes)), _MOST_PIECES):
         piece = space.points[:3]
         for axis, sign in zip(axes, signs, strict=True):
             low, high, _ = domain = space.domains[axis]
             places = _inside(*((0.0, high) if sign > 0 else (low, 0.0)), domain, axis)
             piece = [point.moved(axis, place) for point, place in zip(piece, places, strict=True)]
         pieces.append(piece)
-    return Division(pieces, [])
+    return Division(pieces, [], complete=len(pieces) == 2 ** len(axes))
 
 
 def _inside(low: float, high: float, domain: Domain, axis: int) -> list[float]:
@@ -67,16 +66,13 @@ class _Search:
     def __init__(self, kinks: tuple[Node, ...], space: Space, budget: Budget) -> None:
         self.space = space
         self.budget = budget
-        self.kinks = []
-        for kink in kinks:
-            self.kinks.append(Function(kink, space))
-            budget.spend(len(self.kinks[-1].nodes))
-        self.kinks.sort(key=lambda kink: len(kink.nodes))
+        self.kinks = sorted([Function(kink, space) for kink in kinks], key=lambda kink: len(kink.nodes))
         # For each kink, how often it mentions each axis that it depends on.
         self.uses = [self._uses(kink) for kink in self.kinks]
         self.scans: dict[tuple[int, int, tuple[Coordinate, ...]], Scan] = {}
         self.signs: dict[tuple[int, tuple[Coordinate, ...]], int | None] = {}
         self.patterns: set[tuple[int | None, ...]] = set()
+        self.walked: set[tuple[int, tuple[Coordinate, ...]]] = set()
         self.queue: list[Point] = []
         self.found = Division([], [])
 
@@ -88,8 +84,8 @@ class _Search:
 
     def run(self) -> Division:
         first = self.space.points[0]
-        self._walk_from(first, thorough=True)
-        with suppress(OutOfWork):
+        try:
+            self._walk_from(first, thorough=True)
             for point in self.space.points[1:3]:
                 self._keep([point], always=False)
             for index, uses in enumerate(self.uses):
@@ -98,13 +94,17 @@ class _Search:
             self._look_far(first)
             for point in islice(self.queue, _MOST_PIECES):
                 self._walk_from(point, thorough=False)
-        return self.found
+        except OutOfWork:
+            return self.found._replace(complete=False)
+        return self.found._replace(complete=len(self.queue) <= _MOST_PIECES)
 
     def _walk_from(self, point: Point, thorough: bool) -> None:
         for axis, domain in enumerate(self.space.domains):
-            breaks, touches = self._breaks(point, axis, len(self.kinks))
-            if not breaks and not thorough:
+            line = (axis, point.coordinates[:axis] + point.coordinates[axis + 1 :])
+            if line in self.walked:
                 continue
+            self.walked.add(line)
+            breaks, touches = self._breaks(point, axis, len(self.kinks))
             for low, high in pairwise([domain.low, *breaks, domain.high]) if breaks else ():
                 if places := _inside(low, high, domain, axis):
                     # Signs do not tell the two sides of a touch apart, as in sqrt(x^2 - 2x + 1).
@@ -141,9 +141,9 @@ class _Search:
             return Scan([0.0], [], None)
         if line not in self.scans:
             monotone = uses[axis] == 1
-            sizes = [] if monotone else sorted(map(float, kink.literals))[:4]
+            sizes = [] if monotone else [each for each in sorted(map(float, kink.literals)) if each > 30][:2]
             self.scans[line] = scan(
-                lambda place: height(kink, point.moved(axis, place), self.budget),
+                lambda place, insist: height(kink, point.moved(axis, place), self.budget, insist),
                 self.space.domains[axis],
                 [*(inner_breaks if _has_inner_kinks(kink) else ()), *sizes],
                 monotone,
@@ -190,12 +190,20 @@ class _Search:
     def _look_far(self, point: Point) -> None:
         """Past the range of floats, for a kink such as that of abs(ln(x) - 1000)."""
         for axis, (low, high, integer) in enumerate(self.space.domains):
-            for place in _FAR if any(axis in uses for uses in self.uses) else ():
+            reaching = [kink for kink, uses in zip(self.kinks, self.uses, strict=True) if axis in uses]
+            for place in _FAR if any(map(_may_reach_far, reaching)) else ():
                 if low < place < high and not (integer and place.adjusted() < 0):
                     far = point.moved(axis, place)
                     if (pattern := self._pattern(far)) not in self.patterns:
                         self.patterns.add(pattern)
                         self.found.probes.append(far)
+
+
+def _may_reach_far(kink: Function) -> bool:
+    """Everyday numbers put a zero out of floats' range only through a power, or a log inside a sum."""
+    return any(node.op in ("ln", "log", "exp", "power", "sqrt") for node in kink.nodes[1:]) or any(
+        len(text) > 12 or "e" in text for text in kink.literals
+    )
 
 
 def _has_inner_kinks(kink: Function) -> bool:

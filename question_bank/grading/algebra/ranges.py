@@ -2,9 +2,10 @@
 
 import math
 
-from question_bank.expressions import Node
-from question_bank.expressions.tree import E
+from question_bank.expressions import Node, names
+from question_bank.expressions.tree import E, exponent_of_e
 from question_bank.grading.algebra.domains import Space
+from question_bank.grading.shapes import shape
 
 Range = tuple[float, float]
 
@@ -12,31 +13,56 @@ _ANYTHING = (-math.inf, math.inf)
 _TINY = 5e-324
 
 
+# What matters about a piece: its sign; where it turns, as a guide to a sign further out; or only its poles.
+_SIGN, _TURNS, _POLES = range(3)
+
+
 def sign_changers(nodes: list[Node], space: Space) -> tuple[Node, ...]:
-    """The variables, sums and logs that may change sign inside an abs, a log, a root or a power's base."""
-    inside: list[Node] = []
+    """The variables, sums and logs whose change of sign matters to an abs, a log, a root or a power."""
+    inside: list[tuple[Node, int]] = []
     for op, args, _ in nodes:
         if op == "ln" or op == "log" or op == "sqrt" or op == "abs":
-            inside += args
-        elif op == "power" and args[0].op != "e" and not args[1].text.isdigit():
-            inside.append(args[0])
+            inside += [(arg, _SIGN) for arg in args]
+        elif op == "power" and args[0].op != "e" and not _takes_any_base(args[1]):
+            inside.append((args[0], _SIGN))
     found: dict[Node, None] = {}
     ranges: dict[int, Range] = {}
-    seen: set[int] = set()
-    for node in inside:
+    seen: set[tuple[int, int]] = set()
+    for node, matters in inside:
         op, args, text = node
         if op == "name":
             domain = space.domain_of[text]
-            if domain.low < 0 < domain.high:
+            if matters == _SIGN and domain.low < 0 < domain.high:
                 found[node] = None
-        elif args and op != "exp" and id(node) not in seen:
-            seen.add(id(node))
-            inside += args[:1] if op == "power" else args
-            if op in ("sum", "ln", "log"):
+        elif args and (id(node), matters) not in seen:
+            seen.add((id(node), matters))
+            if op == "ln" and (power := exponent_of_e(args[0])):
+                inside.append((power, matters))
+                continue
+            if op in ("sum", "ln", "log") and matters == _SIGN:
                 low, high = _range(node, space, ranges)
-                if low < 0 < high:
+                if low < 0 < high and names(node):
                     found[node] = None
+                matters = _TURNS if low < 0 < high else _SIGN if op == "sum" and 0 in (low, high) else _POLES
+            if op == "over" or (op == "power" and matters != _POLES):
+                inside.append((args[0], _SIGN))
+            if (
+                op not in ("exp", "power", "over")
+                or matters == _TURNS
+                or (op == "power" and matters == _POLES)
+            ):
+                inside += [(arg, matters) for arg in args]
     return tuple(reversed(found))
+
+
+def _takes_any_base(exponent: Node) -> bool:
+    """Whole powers and odd roots have one rule on both sides of zero."""
+    if not exponent.args:
+        return exponent.text.isdigit()
+    if exponent.op not in ("neg", "product") or names(exponent):
+        return False
+    ratio = shape(exponent)
+    return not ratio.op and ratio.coefficient.denominator % 2 == 1 and ratio.coefficient.denominator < 100
 
 
 def _range(node: Node, space: Space, known: dict[int, Range]) -> Range:

@@ -12,7 +12,8 @@ from question_bank.expressions.estimates import looks_zero
 from question_bank.grading.algebra.domains import Domain, Point, scatter
 from question_bank.grading.algebra.functions import Budget, Function
 
-Height = Callable[[float], float | None]
+# Of a place, and of whether to spend digits on a sign that floats leave in doubt.
+Height = Callable[[float, bool], float | None]
 
 _COARSE = (1.1e-100, 1.3e-12, 1.1e-3, 1.03, 31.0, 1.1e3, 1.3e12, 1.1e100)
 _FINE = (
@@ -21,7 +22,7 @@ _FINE = (
     *(53.0, 103.0, 307.0, 1.1e4, 1.1e5, 1.1e6, 1.2e30),
 )
 _GOLDEN = (3 - math.sqrt(5)) / 2
-_OVERHEAD = 4  # of each step, in the units of a Budget
+_OVERHEAD = 3  # of each step, in the units of a Budget
 
 
 class Scan(NamedTuple):
@@ -30,7 +31,7 @@ class Scan(NamedTuple):
     lowest: float | None  # where its size was least
 
 
-def height(function: Function, point: Point, budget: Budget) -> float | None:
+def height(function: Function, point: Point, budget: Budget, insist: bool = True) -> float | None:
     """The value, squeezed into the range of floats; None if it has none, or its sign is in doubt."""
     budget.spend(_OVERHEAD + len(point.coordinates))
     for arithmetic in (FLOATS, decimals(40)):
@@ -41,7 +42,9 @@ def height(function: Function, point: Point, budget: Budget) -> float | None:
             amount, error, _ = found
             if (abs(amount) if arithmetic is FLOATS else amount.copy_abs()) > error:
                 return math.copysign(min(max(abs(float(amount)), 1e-300), 1e300), float(amount))
-        elif not isinstance(found, OutOfReach):
+        if not insist:
+            return None
+        if isinstance(found, NoValue) and not isinstance(found, OutOfReach):
             break
     return None
 
@@ -55,7 +58,7 @@ def between(low: float, high: float, share: float) -> float:
 
 def scan(curve: Height, domain: Domain, landmarks: Iterable[float], monotone: bool) -> Scan:
     """`landmarks` are places worth a closer look. A `monotone` curve never turns back between them."""
-    samples = [(x, y) for x in _grid(domain, landmarks, monotone) if (y := curve(x))]
+    samples = [(x, y) for x in _grid(domain, landmarks, monotone) if (y := curve(x, True))]
     crossings = [
         _crossing(curve, left, right) for left, right in pairwise(samples) if (left[1] < 0) != (right[1] < 0)
     ]
@@ -81,7 +84,7 @@ def _grid(domain: Domain, landmarks: Iterable[float], coarse: bool) -> list[floa
         shares = [1e-12, *[(step + scatter(step)) / steps for step in range(steps)], 1 - 1e-12]
         places += [low + (high - low) * share for share in shares]
         places += [math.nextafter(low, high) if low else 0.0, math.nextafter(high, low) if high else 0.0]
-    offsets = (1e-13, 1e-7) if coarse else (1e-13, 1e-7, 1e-3, 0.03)
+    offsets = (1e-13,) if coarse else (1e-9, 1e-3, 0.03)
     places += [mark * (1 + side * offset) for mark in landmarks for offset in offsets for side in (1, -1)]
     return sorted({place for place in places if low < place < high and place})
 
@@ -95,7 +98,7 @@ def _crossing(curve: Height, left: tuple[float, float], right: tuple[float, floa
         guess = low + (high - low) * (at_low / (at_low - at_high))
         if step % 2 or not low < guess < high:
             guess = between(low, high, 0.5)
-        if high - low <= 4e-16 * abs(guess) or not (found := curve(guess)):
+        if high - low <= 4e-16 * abs(guess) or not (found := curve(guess, step < 20)):
             break
         if (found < 0) == (at_low < 0):
             low, at_low = guess, found
@@ -106,14 +109,14 @@ def _crossing(curve: Height, left: tuple[float, float], right: tuple[float, floa
 
 def _dip(curve: Height, low: float, best: tuple[float, float], high: float) -> tuple[float, float]:
     """Golden-section search for the least size, which stops early at zero or past it."""
-    for _ in range(48):
+    for _ in range(40):
         x, y = best
         upwards = abs(between(x, high, 0.5) - x) > abs(x - between(low, x, 0.5))
         guess = between(x, high, _GOLDEN) if upwards else between(low, x, 1 - _GOLDEN)
-        found = curve(guess)
-        if found is not None and (not found or (found < 0) != (y < 0)):
-            return guess, found
-        if found is not None and abs(found) < abs(y):
+        found = curve(guess, False)
+        if not found or (found < 0) != (y < 0):
+            return guess, found or 0.0
+        if abs(found) < abs(y):
             low, high = (x, high) if upwards else (low, x)
             best = guess, found
         else:

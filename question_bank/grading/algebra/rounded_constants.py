@@ -13,7 +13,7 @@ from question_bank.expressions.constants import effort
 from question_bank.expressions.errors import OutOfReach
 from question_bank.expressions.estimates import Estimate, estimate
 from question_bank.expressions.tree import name, replace, significant_digits
-from question_bank.grading.algebra.domains import Point
+from question_bank.grading.algebra.domains import ROWS, Point
 from question_bank.grading.algebra.equivalence import division_for
 from question_bank.grading.algebra.functions import Budget, Function
 
@@ -28,7 +28,8 @@ def rounding_in(key: Function, response: Function, tolerance: Decimal | None, bu
     texts = sorted(
         text
         for text in response.literals - key.literals
-        if significant_digits(text) >= (_FEWEST_DIGITS if text.isdigit() else fewest)
+        # A round number such as the 100 of b/100 is meant as it stands.
+        if (len(text.rstrip("0")) >= _FEWEST_DIGITS if text.isdigit() else significant_digits(text) >= fewest)
         and abs(Decimal(text).adjusted()) < 100
     )
     if not 0 < len(texts) <= _MOST_CONSTANTS:
@@ -117,7 +118,7 @@ class _Fit:
         return usable
 
     def _candidates(self) -> Iterator[Point]:
-        yield from self.key.space.points[:12]
+        yield from self.key.space.points[:ROWS]
         if self.key.kinks:
             yield from (
                 point for piece in division_for(self.key, self.key, self.budget).pieces for point in piece

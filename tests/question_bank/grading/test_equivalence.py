@@ -357,6 +357,7 @@ b+ :: (500-b)*ln(2) :: 0.693|b-500|
 b :: 2*b/3 :: 0.666b
 x :: exp(x) :: 2.7^x
 x :: x :: 1.001x
+b :: b*ln(1.01) :: b/100
 x :: x :: x+0.000100
 x :: 100*(exp(x)-1) :: 100(e^x-1)+1e-9
 x :: exp(2+0.3*x) :: 7.389*1.36^x
@@ -422,7 +423,12 @@ def test_what_cannot_be_told_is_undecided_and_has_no_score():
 
 def test_threads_that_share_keys_get_the_same_results():
     key = prepare({"key": "abs(x - 3) + ln(x)", "variables": {"x": "positive"}})
-    responses = ["|3-x| + ln x", "|x-3| + ln x + 1e-60", "x - 3 + ln x", "sqrt((x-3)^2) + ln(x e^1e-30) - 1e-30"] * 10
+    responses = [
+        "|3-x| + ln x",
+        "|x-3| + ln x + 1e-60",
+        "x - 3 + ln x",
+        "sqrt((x-3)^2) + ln(x e^1e-30) - 1e-30",
+    ] * 10
     with ThreadPoolExecutor(8) as pool:
         verdicts = [result.verdict for result in pool.map(key.mark, responses)]
     assert verdicts == ["correct", "incorrect", "incorrect", "correct"] * 10
