@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from question_bank.exhibits.dataset import Dataset
-from question_bank.exhibits.files import File, to_file
+from question_bank.exhibits.files import File, file_options, to_file
 from question_bank.exhibits.output import (
     FittedEquation,
     JournalTable,
@@ -21,7 +21,7 @@ from question_bank.exhibits.rendering import to_html, to_text
 from question_bank.exhibits.software.styles import STYLES
 from question_bank.exhibits.tables import ModelTable, SummaryStatistics
 
-__all__ = ["STYLES", "Exhibit", "File", "command_line", "to_file", "to_html", "to_text"]
+__all__ = ["STYLES", "Exhibit", "File", "command_line", "file_options", "to_file", "to_html", "to_text"]
 
 Exhibit = Annotated[
     SoftwareOutput

@@ -35,6 +35,19 @@ def to_file(data: Frozen, options: Mapping[str, str]) -> File:
     raise LookupError("this exhibit has no such file")
 
 
+def file_options(data: Frozen) -> list[dict[str, str]]:
+    """The options of each file that the exhibit's HTML links to, for making them ahead of need."""
+    for block in blocks_of(data):
+        if block["type"] == "plots":
+            themes: list[dict[str, str]] = [{}, {"theme": "dark"}]
+            return [
+                {"panel": str(index), **theme} for index in range(len(block["panels"])) for theme in themes
+            ]
+        if block["type"] == "download":
+            return [{"format": "csv"}, {"format": "dta"}]
+    return []
+
+
 def to_csv(download: Download) -> str:
     """Names are identifiers and values are numbers, so nothing needs quoting."""
     columns = download["columns"]

@@ -116,8 +116,10 @@ class FittedEquation(ExhibitDeclaration):
         for term in fit.terms:
             name = f"{self.model}.{term.key}.coef"
             value = materials.scope.get(name)
-            assert isinstance(value, Measured)
-            coefs.append(to_digits(value.full, self.digits) if self.digits else value.shown)
+            if isinstance(value, Measured):
+                value = to_digits(value.full, self.digits) if self.digits else value.shown
+            assert isinstance(value, Decimal)  # as it already is where an author's check pins it
+            coefs.append(value)
             materials.scope.show_as(name, coefs[-1])
         return [_equation(fit, coefs)]
 

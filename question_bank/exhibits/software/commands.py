@@ -1,7 +1,7 @@
 """A model's command in each program, and the names that the program gives its terms."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from question_bank.exhibits.software import spelling
@@ -10,7 +10,7 @@ from question_bank.expressions import Node, to_text
 from question_bank.expressions.tree import CONDITIONS
 from question_bank.regression import Fit, SampleFit
 
-# A term's key -> the level that it marks. Such a term's formula is the name of a column of text.
+# A term's key -> the level that it marks. Such a term's formula is a column of text, or factor(column).
 Levels = Mapping[str, str]
 R_ROBUST = 'vcov = vcovHC(m, type = "HC1")'
 _ARITHMETIC = ("sum", "product", "power", "neg")
@@ -54,14 +54,19 @@ def _formula(outcome: str, terms: list[str]) -> str:
     return f"{outcome} ~ {' + '.join(dict.fromkeys(terms)) or '1'}"
 
 
-def in_r(fit: Fit, levels: Levels, robust: bool) -> Command:
-    def term(formula: Node) -> str:
-        text = spell(formula, spelling.R)
-        if formula.op in CONDITIONS:
-            return f"as.numeric({text})"
-        return f"I({text})" if formula.op in _ARITHMETIC else text
+def _r_term(formula: Node) -> str:
+    text = spell(formula, spelling.R)
+    if formula.op in CONDITIONS:
+        return f"as.numeric({text})"
+    return f"I({text})" if formula.op in _ARITHMETIC else text
 
-    outcome, terms = spell(fit.outcome, spelling.R), [term(series.formula) for series in fit.predictors]
+
+def r_formula(outcome: Node, terms: Sequence[Node]) -> str:
+    return _formula(spell(outcome, spelling.R), [_r_term(term) for term in terms])
+
+
+def in_r(fit: Fit, levels: Levels, robust: bool) -> Command:
+    outcome, terms = spell(fit.outcome, spelling.R), [_r_term(series.formula) for series in fit.predictors]
     subset = _subset(fit, spelling.R)
     call = f"lm({_formula(outcome, terms)}, data = d{f', subset = {subset}' if subset else ''})"
     names = [text + levels.get(series.key, "") for text, series in zip(terms, fit.predictors, strict=True)]
@@ -109,7 +114,8 @@ def in_stata(fit: Fit, levels: Levels, robust: bool) -> Command:
         name = stata_name(f"{to_text(formula)} {level or ''}")
         if name in generated:
             name = f"{name[:28]}_{len(generated)}"
-        generated[name] = text if level is None else f'{text} == "{level}"'
+        value = level if formula.op == "factor" else f'"{level}"'
+        generated[name] = text if level is None else f"{text} == {value}"
         return name
 
     outcome = variable(fit.outcome)

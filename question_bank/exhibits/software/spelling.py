@@ -39,14 +39,14 @@ def stata_name(text: str) -> str:
 
 
 _LOGIC = {"and": "({}) & ({})", "or": "({}) | ({})", "not": "!({})"}
-WORDS = Language(str, {}, {"*": " × ", "-": "−"})
+WORDS = Language(str, {"factor": "{}"}, {"*": " × ", "-": "−"})
 R = Language(
     _quoted_for_r,
     {"ln": "log({})", "log": "log({}, {})", "e": "exp(1)", "ceil": "ceiling({})"}
     | {"min": "pmin({}, {})", "max": "pmax({}, {})", **_LOGIC},
     {"*": " * "},
 )
-STATA = Language(stata_name, {"log10": "log10({})", "e": "exp(1)", "pi": "_pi", **_LOGIC}, {})
+STATA = Language(stata_name, {"log10": "log10({})", "e": "exp(1)", "pi": "_pi", "factor": "{}", **_LOGIC}, {})
 PYTHON = Language(
     _quoted_for_python,
     {op: f"np.{op}({{}})" for op in ("log2", "log10", "exp", "sqrt", "abs", "floor", "ceil", "sign")}
@@ -57,7 +57,7 @@ PYTHON = Language(
         "min": "np.minimum({}, {})",
         "max": "np.maximum({}, {})",
     }
-    | {**_LOGIC, "not": "~({})"},
+    | {**_LOGIC, "not": "~({})", "factor": "C({})"},
     {"*": " * ", "/": " / ", "^": " ** "},
 )
 PANDAS = replace(PYTHON, column=lambda column: f"d[{column!r}]")

@@ -43,8 +43,8 @@ def manual():
 def show():
     """Freezes one exhibit on a real scenario, with the manual's models and any others."""
 
-    def freeze(declared, style="r", scenario="wages", seed=1, **models):
-        scope, sample = Scope(), _scenario(scenario).sample(random.Random(seed))
+    def freeze(declared, style="r", scenario="wages", seed=1, pinned=None, **models):
+        scope, sample = Scope(pinned=pinned), _scenario(scenario).sample(random.Random(seed))
         scope.attach(sample.lookup)
         models = MANUAL["models"] | models if scenario == "wages" else models
         fits = {name: Model.model_validate(model).fit(sample, scope) for name, model in models.items()}

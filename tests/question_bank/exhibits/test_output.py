@@ -107,6 +107,13 @@ def test_an_equation_rounds_the_figures_that_keys_use(show):
     assert exhibit.text == f"predicted ln(wage) = {a} + {b} × educ {'−' if c < 0 else '+'} {abs(c)} × union"
 
 
+def test_an_equation_shows_a_pinned_coefficient(show):
+    exhibit = show(
+        {"kind": "equation", "model": "fit", "digits": 2}, pinned={"fit.x.coef": Decimal("0.074802")}
+    )
+    assert "0.074802 × educ" in exhibit.text
+
+
 def test_a_model_table_adds_up_and_names_its_convention(show):
     exhibit = show({"kind": "model-table", "models": ["fit", "grouped"]})
     aicc, delta, weight = (
