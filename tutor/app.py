@@ -9,6 +9,9 @@ from tutor.attempts.routes import blueprint as attempts
 from tutor.courses.routes import BLUEPRINTS as COURSES
 from tutor.drills.routes import blueprint as drills
 from tutor.home.routes import blueprint as home
+from tutor.jobs import worker
+from tutor.lab.routes import blueprint as lab
+from tutor.lessons.routes import blueprint as lessons
 from tutor.migrate import migrate
 from tutor.models import Site
 from tutor.progress.routes import blueprint as progress
@@ -21,6 +24,8 @@ BLUEPRINTS = [
     attempts,
     progress,
     drills,
+    lessons,
+    lab,
 ]
 
 
@@ -33,6 +38,7 @@ def create_app(settings: Settings) -> Flask:
         app.secret_key = db.db.session.scalars(sa.select(Site.secret_key)).one()
     web.init_app(app)
     mail.init_app(app)
+    worker.init_app(app)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
     return app

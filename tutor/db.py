@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 from flask import Flask
 from flask_sqlalchemy_lite import SQLAlchemy
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import DeclarativeBase, Session
 
 from tutor.settings import Settings, SiteError
@@ -63,6 +64,11 @@ def lock(session: Session, row: DeclarativeBase) -> None:
     other = next(column for column in reversed(list(state.mapper.columns)) if column is not key)
     touch = sa.update(type(row)).where(key == state.identity[0]).values({other: other}).returning(type(row))
     session.scalars(touch, execution_options={"populate_existing": True, "synchronize_session": False}).one()
+
+
+def upsert(session: Session, table: type[DeclarativeBase]) -> postgresql.Insert | sqlite.Insert:
+    """An insert that has `on_conflict_do_update` and `on_conflict_do_nothing`, which both databases take."""
+    return (sqlite if session.get_bind().dialect.name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

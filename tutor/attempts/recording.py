@@ -56,10 +56,7 @@ def submit(
         elif earlier := _same_attempt(work, step, name, sent[name], results[name]):
             boxes[name] = earlier.response
         else:
-            attempt = Attempt(step=step, part=name, response=sent[name], token=token, created_at=now)
-            attempt.problem_id, attempt.hints_used = problem.id, problem.hints_used
-            attempt.grades = [_grade(work, step, name, results[name], now)]
-            submission.recorded.append(attempt)
+            submission.recorded.append(_attempt(work, step, name, sent[name], results[name], token, now))
 
     _keep_draft(problem, step, boxes)
     if submission.recorded:
@@ -67,6 +64,38 @@ def submit(
         work.attempts.extend(submission.recorded)
         problem.status, problem.worked_at = _status(work), now
     return submission
+
+
+def record_final(
+    session: Session,
+    work: Work,
+    answers: Mapping[str, tuple[str, datetime, Result]],
+    token: str,
+    *,
+    as_try: bool,
+) -> None:
+    """Records what a sitting hands in: for each part, a response, when it was saved, and its result.
+
+    With `as_try`, each is one more try, within the limit. Otherwise each stands in place of any before it.
+    The caller holds a lock that covers the problem, and has read `work` since taking it.
+    """
+    recorded = []
+    for name, (response, at, result) in answers.items():
+        earlier = _same_attempt(work, 0, name, response, result)
+        if as_try:
+            is_new = not earlier and not work.is_settled(0, name)
+        else:
+            is_new = not (
+                earlier and earlier.response == response and earlier is work.attempts_at(0, name)[-1]
+            )
+        if is_new and result.verdict != "invalid":
+            recorded.append(_attempt(work, 0, name, response, result, token, at))
+    if recorded:
+        session.add_all(recorded)
+        work.attempts.extend(recorded)
+        # A problem that is finished takes no hint, which would show, if it were reopened, that it was right.
+        work.problem.status = _status(work) if as_try else Status.TRIED
+        work.problem.worked_at = max(attempt.created_at for attempt in recorded)
 
 
 def take_hint(
@@ -78,6 +107,13 @@ def take_hint(
     _keep_draft(problem, 0, draft)
     if number == problem.hints_used + 1 <= len(hints) and not problem.is_finished:
         problem.hints_used, problem.worked_at = number, now
+
+
+def open_steps(session: Session, problem: Problem, draft: Mapping[str, str], now: datetime) -> None:
+    """Gives the first step its empty boxes. The first hint comes with it, so that this counts as help."""
+    first = load_variant(session, problem.variant_id).steps[0]
+    take_hint(session, problem, 1, draft, now)
+    _keep_draft(problem, 1, {name: problem.draft.get(draft_key(1, name), "") for name in first.parts})
 
 
 def open_solution(session: Session, problem: Problem, now: datetime) -> None:
@@ -105,6 +141,15 @@ def _same_attempt(work: Work, step: int, name: str, response: str, result: Resul
         if alike and as_read(attempt.response) == as_read(response):
             return attempt
     return None
+
+
+def _attempt(
+    work: Work, step: int, name: str, response: str, result: Result, token: str, at: datetime
+) -> Attempt:
+    attempt = Attempt(step=step, part=name, response=response, token=token, created_at=at)
+    attempt.problem_id, attempt.hints_used = work.problem.id, work.problem.hints_used
+    attempt.grades = [_grade(work, step, name, result, at)]
+    return attempt
 
 
 def _grade(work: Work, step: int, name: str, result: Result, now: datetime) -> Grade:

@@ -1,22 +1,19 @@
 """What any page with a problem on it calls: the preview of an answer, and an exhibit's files."""
 
-from functools import lru_cache
-from io import BytesIO
 from uuid import UUID
 
 import sqlalchemy as sa
-from flask import Blueprint, abort, get_template_attribute, request, send_file
+from flask import Blueprint, abort, get_template_attribute, request
 from flask.typing import ResponseReturnValue
 
-from question_bank import exhibits
 from tutor.attempts.display import field_name
+from tutor.attempts.files import send_variant_file
 from tutor.attempts.variants import load_variant
 from tutor.attempts.work import PRACTICE, step_of
 from tutor.db import db
-from tutor.models import Problem
+from tutor.models import Problem, SittingQuestion
 from tutor.web.access import allow, guests_and_members
 from tutor.web.answers import Answer, read_response
-from tutor.web.assets import FOREVER
 from tutor.web.sessions import current_user
 
 blueprint = Blueprint("attempts", __name__)
@@ -45,22 +42,11 @@ def preview(problem_id: int, step: int, name: str) -> ResponseReturnValue:
 @blueprint.get("/variants/<uuid:variant_id>/exhibits/<name>")
 @allow(guests_and_members)
 def exhibit_file(variant_id: UUID, name: str) -> ResponseReturnValue:
+    # A quiz serves its own, since it may hold back an exhibit that belongs to a hint or a solution.
+    in_a_quiz = sa.exists().where(SittingQuestion.problem_id == Problem.id)
     given = sa.select(Problem.id).where(
-        Problem.variant_id == variant_id, Problem.user_id == current_user().id
+        Problem.variant_id == variant_id, Problem.user_id == current_user().id, ~in_a_quiz
     )
     if db.session.scalar(given.limit(1)) is None:
         abort(404)
-    try:
-        file = _make_file(variant_id, name, frozenset(request.args.items()))
-    except LookupError:
-        abort(404)
-    response = send_file(BytesIO(file.content), file.mimetype, bool(file.filename), file.filename)
-    response.headers["Cache-Control"] = f"private, {FOREVER}"
-    # A plot is an SVG with styles of its own, and may do nothing else.
-    response.headers["Content-Security-Policy"] = "default-src 'none'; style-src 'unsafe-inline'"
-    return response
-
-
-@lru_cache(maxsize=256)
-def _make_file(variant_id: UUID, name: str, options: frozenset[tuple[str, str]]) -> exhibits.File:
-    return exhibits.to_file(load_variant(db.session, variant_id).exhibits[name], dict(options))
+    return send_variant_file(variant_id, name)

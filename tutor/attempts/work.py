@@ -50,10 +50,16 @@ class Work:
     def is_right(self, step: int, part: str) -> bool:
         return any(attempt.grade.verdict == "correct" for attempt in self.attempts_at(step, part))
 
+    def tries_left(self, step: int, part: str) -> int | None:
+        """Under a limit, a single choice never has so many tries that each option could be tried in turn."""
+        limit, asked = self.policy.tries, step_of(self.variant, step).parts[part]
+        if limit is not None and asked.kind == "choice":
+            limit = min(limit, len(asked.options) - 1)
+        return None if limit is None else max(0, limit - len(self.tries(step, part)))
+
     def is_settled(self, step: int, part: str) -> bool:
         """Whether the part takes no more answers."""
-        out_of_tries = self.policy.tries is not None and len(self.tries(step, part)) >= self.policy.tries
-        return self.problem.is_finished or out_of_tries or self.is_right(step, part)
+        return self.problem.is_finished or self.tries_left(step, part) == 0 or self.is_right(step, part)
 
     def response(self, step: int, part: str) -> str:
         """What belongs in the part's box: the last attempt once it is settled, and the draft until then."""

@@ -61,7 +61,9 @@ def _start_worker(settings: "Settings") -> "Flask":
     from tutor.app import create_app
 
     builtin()  # now, so that no student waits for it
-    return create_app(settings)
+    app = create_app(settings)
+    app.extensions["jobs"].start()  # without waiting for a first request
+    return app
 
 
 def _greet_when_ready(host: str, port: int, greeting: str) -> None:

@@ -13,6 +13,7 @@ from tutor.models.courses import Role as Role
 from tutor.models.courses import RosterUpload as RosterUpload
 from tutor.models.courses import Section as Section
 from tutor.models.courses import StaffLink as StaffLink
+from tutor.models.jobs import Job as Job
 from tutor.models.lab import LabUpload as LabUpload
 from tutor.models.mail import Letter as Letter
 from tutor.models.mastery import Milestone as Milestone
@@ -21,7 +22,19 @@ from tutor.models.mastery import StandingChange as StandingChange
 from tutor.models.mastery import StoredLearner as StoredLearner
 from tutor.models.mastery import StudySession as StudySession
 from tutor.models.mastery import TutoredProblem as TutoredProblem
+from tutor.models.quizzes import Extension as Extension
+from tutor.models.quizzes import Outage as Outage
+from tutor.models.quizzes import PooledVariant as PooledVariant
+from tutor.models.quizzes import Quiz as Quiz
+from tutor.models.quizzes import QuizItem as QuizItem
+from tutor.models.quizzes import QuizKind as QuizKind
+from tutor.models.quizzes import Reveal as Reveal
+from tutor.models.quizzes import SectionDates as SectionDates
+from tutor.models.quizzes import VariantFile as VariantFile
 from tutor.models.site import Site as Site
+from tutor.models.sittings import SavedAnswer as SavedAnswer
+from tutor.models.sittings import Sitting as Sitting
+from tutor.models.sittings import SittingQuestion as SittingQuestion
 from tutor.models.work import Attempt as Attempt
 from tutor.models.work import Grade as Grade
 from tutor.models.work import Problem as Problem

@@ -1,6 +1,7 @@
 """What every table shares: the naming of constraints, times in UTC and exact scores."""
 
 from datetime import UTC, datetime
+from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
@@ -38,6 +39,13 @@ class Exact(sa.TypeDecorator[Fraction]):
 
     def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Fraction | None:
         return None if value is None else Fraction(value)
+
+
+def one_of(kind: type[StrEnum]) -> sa.Enum:
+    """Stored as its value, in plain text, so that a new member needs no migration."""
+    return sa.Enum(
+        kind, native_enum=False, length=16, values_callable=lambda _: [each.value for each in kind]
+    )
 
 
 class Base(DeclarativeBase):

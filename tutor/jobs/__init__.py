@@ -1,0 +1,1 @@
+"""Background work: a table that any worker drains, and the thread that does so."""

@@ -1,0 +1,128 @@
+"""Drawing the variants for one item of a quiz, as its settings ask, and verifying each."""
+
+import random
+import secrets
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from question_bank.bank import Bank
+from question_bank.generation import draw
+from question_bank.language.errors import AuthorError
+from question_bank.parts import AnyDeclaration
+from question_bank.parts.typed import TypedDeclaration
+from question_bank.question import Question
+from question_bank.variant import Variant
+from question_bank.verification.single import variant_faults
+from tutor.models import Quiz, QuizItem
+
+# Drills and samples draw from seeds below this, so neither can be steered to a quiz's variant.
+_FIRST_SEED = 2**64
+_MOST_DRAWS = 5
+_NAMED = {
+    "exact": "the exact value",
+    "approximate": "by the rule of thumb",
+    "either": "exact or rule of thumb",
+}
+_OTHER_SOLUTION = ("approximation-for-exact", "exact-for-approximate")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that an item's variants depend on. A pool that was drawn to another recipe is of no use."""
+
+    question: str | None
+    scenario: str | None
+    skills: tuple[str, ...]
+    count: int
+    style: str
+    accept: str
+
+    @classmethod
+    def of(cls, quiz: Quiz, item: QuizItem) -> "Recipe":
+        return cls(item.question, item.scenario, tuple(item.skills), item.count, quiz.style, quiz.accept)
+
+
+def draw_hand(bank: Bank, quiz: Quiz, item: QuizItem) -> list[Variant]:
+    """Raises AuthorError if the bank can no longer give one."""
+    recipe = Recipe.of(quiz, item)
+    if recipe.question:
+        ids = [recipe.question]
+    else:
+        named = {other.question for other in quiz.items if other.question}
+        ids = pick_questions(bank, recipe.skills, recipe.count, named, random.Random())
+    if not ids or not bank.questions.keys() >= set(ids):
+        raise AuthorError(f"the bank no longer has {recipe.question or 'questions on these skills'}")
+    return [_verified(bank, id, recipe) for id in ids]
+
+
+def pick_questions(
+    bank: Bank, skills: Sequence[str], count: int, taken: Collection[str], rng: random.Random
+) -> list[str]:
+    """Spread evenly over skills, then difficulties, then tasks. None repeats while another is left."""
+    candidates = [
+        question
+        for skill in skills
+        if skill in bank.skills
+        for question in bank.questions_for(skill)
+        if question.task != "lab"  # it needs the student's own software, so only an instructor may choose it
+    ]
+    rng.shuffle(candidates)
+    used: Counter[object] = Counter(set(taken))
+    picked: list[Question] = []
+
+    def wear(question: Question) -> tuple[int, ...]:
+        return tuple(used[trait] for trait in _traits(question))
+
+    while candidates and len(picked) < count:
+        picked.append(min(candidates, key=wear))
+        used.update(_traits(picked[-1]))
+    order = list(bank.skills)
+    return [q.id for q in sorted(picked, key=lambda q: (order.index(q.skill), q.difficulty))]
+
+
+def _traits(question: Question) -> tuple[object, ...]:
+    return question.id, ("skill", question.skill), question.difficulty, ("task", question.task)
+
+
+def _verified(bank: Bank, question_id: str, recipe: Recipe) -> Variant:
+    for _ in range(_MOST_DRAWS):
+        seed = _FIRST_SEED + secrets.randbits(64)
+        variant = draw_accepting(bank, question_id, seed, recipe.style, recipe.scenario, recipe.accept)
+        if (fault := next(variant_faults(variant), None)) is None:
+            return variant
+    raise AuthorError(f"{question_id} fails verification: {fault}")
+
+
+def draw_accepting(
+    bank: Bank, question_id: str, seed: int, style: str, scenario: str | None, accept: str
+) -> Variant:
+    """A prompt that asks for one solution by name is never contradicted: that one always scores in full.
+
+    So "either" lets the other solution in as well, and the two others narrow only parts that take either.
+    """
+    question = bank.questions[question_id]
+    changed = {name: new for name, part in question.parts.items() if (new := _accepting(bank, part, accept))}
+    if not changed:
+        return draw(bank, question_id, seed, style, scenario)
+    targets = tuple(target for target in question.targets if target not in _OTHER_SOLUTION)
+    question = question.model_copy(update={"parts": question.parts | changed, "targets": targets})
+    variant = draw(replace(bank, questions={question_id: question}), question_id, seed, style, scenario)
+    told = {
+        name: part.model_copy(update={"instruction": f"{_NAMED[accept]}, {part.instruction}".rstrip(", ")})
+        for name, part in variant.parts.items()
+        if name in changed
+    }
+    return variant.model_copy(update={"parts": variant.parts | told})
+
+
+def _accepting(bank: Bank, part: AnyDeclaration, accept: str) -> AnyDeclaration | None:
+    if not isinstance(part, TypedDeclaration) or accept in ("", part.accept):
+        return None
+    solutions = part.solutions(bank.rules)
+    if solutions.approximate is None or "either" not in (accept, part.accept):
+        return None
+    if part.accept != "approximate":
+        return part.model_copy(update={"accept": accept})
+    # Under "either", the rule of thumb that the prompt asks for would lose marks wherever it is coarse.
+    return None if part.kind == "interval" else part.model_copy(update={"also": (*part.also, solutions.key)})

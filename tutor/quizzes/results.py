@@ -1,0 +1,157 @@
+"""Where each student stands in each quiz, in a number of queries that does not grow with the class."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from fractions import Fraction
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from tutor.models import Membership, Milestone, Quiz, Sitting
+from tutor.quizzes.dates import Window, is_past
+from tutor.quizzes.release import Release
+from tutor.quizzes.timetable import Timetable, timetables
+
+# Up to this many people are named in a query. For more, it is as quick to read the whole course.
+_FEW = 200
+
+
+class State(StrEnum):
+    NOT_OPEN = "not open yet"
+    NOT_STARTED = "not started"
+    IN_PROGRESS = "in progress"
+    DONE = "done"
+    MISSED = "missed"
+
+
+@dataclass(frozen=True)
+class Result:
+    quiz: Quiz
+    window: Window
+    state: State
+    share: Fraction | None  # of the quiz's points; none while there is no mark
+    is_released: bool  # whether the student may know `share`
+    is_late: bool = False
+    sittings: Sequence[Sitting] = ()
+    counted: Sitting | None = None
+    sittings_left: int = 0
+    skills: Sequence[tuple[str, Fraction]] = ()  # of a mastery goal, each with the share that it earns
+
+    @property
+    def score(self) -> Fraction | None:
+        return None if self.share is None else self.share * self.quiz.points
+
+    @property
+    def open_sitting(self) -> Sitting | None:
+        return next((sitting for sitting in self.sittings if sitting.is_open), None)
+
+
+def results(
+    session: Session, quizzes: Sequence[Quiz], people: Sequence[Membership], now: datetime
+) -> dict[tuple[int, int], Result]:
+    """By quiz id and membership id. Use `quizzes_of`, and load `people` with their sections."""
+    if not quizzes or not people:
+        return {}
+    whose = (
+        Membership.id.in_([person.id for person in people])
+        if len(people) <= _FEW
+        else Membership.course_id == quizzes[0].course_id
+    )
+    sittings, milestones = _sittings(session, quizzes, whose), _milestones(session, quizzes, whose)
+    release = Release(session, quizzes, now)
+    return {
+        (table.quiz.id, person.id): _of_goal(table, person, milestones[person.id], now)
+        if table.quiz.is_mastery
+        else _of_sittings(table, person, sittings[table.quiz.id, person.id], release, now)
+        for table in timetables(session, quizzes, people[0] if len(people) == 1 else None)
+        for person in people
+    }
+
+
+def counted_sitting(quiz: Quiz, sittings: Iterable[Sitting]) -> Sitting | None:
+    """Of a student's sittings, in order. One that is open counts only as the first, and if it has marks."""
+    theirs = list(sittings)
+    marked = [each for each in theirs if not each.is_open] or [each for each in theirs if each.checks]
+    if quiz.last_counts:
+        return marked[-1] if marked else None
+    return max(marked, key=lambda sitting: sitting.share, default=None)
+
+
+def _of_sittings(
+    table: Timetable, person: Membership, sittings: list[Sitting], release: Release, now: datetime
+) -> Result:
+    window, counted = table.window(person), counted_sitting(table.quiz, sittings)
+    if sittings:
+        state = State.IN_PROGRESS if sittings[-1].is_open else State.DONE
+    else:
+        state = _before_any_work(window, now)
+    return Result(
+        quiz=table.quiz,
+        window=window,
+        state=state,
+        share=counted.share if counted else None,
+        is_released=counted is not None and release.of(counted).marks,
+        is_late=counted is not None and counted.is_late,
+        sittings=sittings,
+        counted=counted,
+        sittings_left=max(0, table.sittings_allowed(person) - len(sittings)),
+    )
+
+
+_Reached = dict[str, list[tuple[datetime, Fraction]]]  # by skill: each best standing, with its time
+
+
+def _of_goal(table: Timetable, person: Membership, reached: _Reached, now: datetime) -> Result:
+    """The best standing by the due time, plus late credit on whatever was gained from then to the close."""
+    quiz, window = table.quiz, table.window(person)
+
+    def best(skill: str, by: datetime | None) -> Fraction:
+        return max((share for at, share in reached[skill] if not is_past(by, at)), default=Fraction(0))
+
+    skills, earned, is_late, mastered = [], Fraction(0), False, True
+    for item in quiz.items:
+        (skill,) = item.skills
+        on_time, at_close = best(skill, window.due_at), best(skill, window.closes_at)
+        share = on_time + (at_close - on_time) * quiz.late_credit
+        skills.append((skill, share))
+        earned += item.points * share
+        is_late, mastered = is_late or at_close > on_time, mastered and at_close == 1
+    if not earned or not window.has_opened(now):
+        return Result(quiz, window, _before_any_work(window, now), None, True, skills=skills)
+    state = State.DONE if mastered or window.has_closed(now) else State.IN_PROGRESS
+    return Result(quiz, window, state, earned / quiz.points, True, is_late, skills=skills)
+
+
+def _before_any_work(window: Window, now: datetime) -> State:
+    if window.has_closed(now):
+        return State.MISSED
+    return State.NOT_STARTED if window.has_opened(now) else State.NOT_OPEN
+
+
+def _sittings(
+    session: Session, quizzes: Sequence[Quiz], whose: sa.ColumnElement[bool]
+) -> dict[tuple[int, int], list[Sitting]]:
+    query = sa.select(Sitting).join(Membership).where(whose, ~Sitting.is_preview)
+    query = query.where(Sitting.quiz_id.in_([quiz.id for quiz in quizzes])).order_by(Sitting.number)
+    sittings = defaultdict(list)
+    for sitting in session.scalars(query):
+        sittings[sitting.quiz_id, sitting.membership_id].append(sitting)
+    return sittings
+
+
+def _milestones(
+    session: Session, quizzes: Sequence[Quiz], whose: sa.ColumnElement[bool]
+) -> dict[int, _Reached]:
+    skills = {skill for quiz in quizzes if quiz.is_mastery for item in quiz.items for skill in item.skills}
+    reached: dict[int, _Reached] = defaultdict(lambda: defaultdict(list))
+    query = (
+        sa.select(Membership.id, Milestone.skill, Milestone.at, Milestone.progress)
+        .join(Milestone, Milestone.user_id == Membership.user_id)
+        .where(whose, Milestone.skill.in_(skills))
+    )
+    for person_id, skill, at, progress in session.execute(query) if skills else ():
+        reached[person_id][skill].append((at, Fraction(round(progress * 100), 100)))  # as the student saw it
+    return reached

@@ -1,0 +1,1 @@
+"""The student's side of a quiz: starting, saving, checking, handing in and reviewing."""

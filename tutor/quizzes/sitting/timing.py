@@ -1,0 +1,137 @@
+"""Keeps sittings in step with the clock and with their quiz's dates."""
+
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session, joinedload
+
+from tutor.courses.people import Refused
+from tutor.db import lock
+from tutor.jobs.table import ask, job
+from tutor.models import Membership, Quiz, Sitting
+from tutor.models import now as clock
+from tutor.quizzes import dates
+from tutor.quizzes.paper import load_paper
+from tutor.quizzes.scoring import rescore
+from tutor.quizzes.sitting.handing_in import hand_in
+from tutor.quizzes.timetable import Timetable, timetable_of
+
+NOTICE = timedelta(minutes=15)  # the least that an earlier closing time leaves someone who is at work
+
+
+@job("end-sitting")
+def end_when_overdue(session: Session, sitting_id: int) -> datetime | None:
+    sitting = session.get(Sitting, sitting_id, populate_existing=True)
+    if sitting is None:
+        return None
+    catch_up(session, sitting, clock())
+    return sitting.ends_at + dates.GRACE if sitting.is_open and sitting.ends_at else None
+
+
+@job("rescore-sitting")
+def rescore_later(session: Session, sitting_id: int) -> None:
+    if sitting := session.get(Sitting, sitting_id):
+        lock(session, sitting)
+        if sitting.checks or not sitting.is_open:
+            rescore(sitting, load_paper(session, sitting))
+
+
+def watch(session: Session, sitting: Sitting) -> None:
+    """Sees to it that the sitting is marked when its time ends, even if its student never returns."""
+    session.flush()
+    if sitting.ends_at:
+        ask(session, end_when_overdue, sitting.id, sitting.ends_at + dates.GRACE)
+
+
+def catch_up(session: Session, sitting: Sitting, now: datetime) -> None:
+    """Call it on sight of a sitting. It costs nothing unless the time is up, or extra time has changed."""
+    person = sitting.membership
+    if not sitting.is_open or not (
+        dates.is_past(sitting.ends_at, now) or person.time_factor != sitting.time_factor
+    ):
+        return
+    if not sitting.is_preview:  # they may have been given extra time, or moved to a later section
+        table = timetable_of(session, sitting.quiz, person)
+        if person.time_factor != sitting.time_factor or _end(table, sitting, now) != sitting.ends_at:
+            lock(session, sitting)
+            _retime(session, table, sitting, now, may_resume=False)
+    if dates.is_past(sitting.ends_at, now):
+        hand_in(session, sitting, now, only_if_overdue=True)
+
+
+def retime(session: Session, quiz: Quiz, now: datetime, person: Membership | None = None) -> int:
+    """After a change of dates, for one student or all. Returns how many sittings it has set going again."""
+    lock(session, quiz)  # against a start
+    session.expire(quiz, ["section_dates", "outages"])
+    table = timetable_of(session, quiz, person)
+    query = sa.select(Sitting).where(Sitting.quiz_id == quiz.id, ~Sitting.is_preview)
+    sittings = session.scalars(
+        (query.where(Sitting.membership_id == person.id) if person else query)
+        .options(joinedload(Sitting.membership, innerjoin=True).selectinload(Membership.sections))
+        .order_by(Sitting.id)
+        .with_for_update(of=Sitting, key_share=True),  # on SQLite, the quiz's lock is on everything
+        execution_options={"populate_existing": True},
+    ).all()
+    latest = {sitting.membership_id: sitting for sitting in sittings}
+    ended = [sitting for sitting in sittings if not sitting.is_open]
+    with session.no_autoflush:
+        for sitting in sittings:
+            _retime(session, table, sitting, now, may_resume=sitting is latest[sitting.membership_id])
+    return sum(sitting.is_open for sitting in ended)
+
+
+def reopen(session: Session, sitting: Sitting, until: datetime, now: datetime) -> None:
+    """Lets a student go on with their latest sitting, with their answers as they left them."""
+    lock(session, sitting.quiz)
+    lock(session, sitting)
+    theirs = (Sitting.quiz_id == sitting.quiz_id, Sitting.membership_id == sitting.membership_id)
+    if (
+        sitting.is_open
+        or session.scalar(sa.select(sa.func.max(Sitting.number)).where(*theirs)) != sitting.number
+    ):
+        raise Refused("Only a student's latest sitting can be reopened, once it has ended.")
+    if sitting.solutions_seen_at:
+        raise Refused("They have seen the solutions to that sitting. Give them another sitting instead.")
+    sitting.reopened_until = until
+    sitting.ends_at = _end(timetable_of(session, sitting.quiz, sitting.membership), sitting, now)
+    _resume(sitting)
+    watch(session, sitting)
+
+
+def _retime(session: Session, table: Timetable, sitting: Sitting, now: datetime, *, may_resume: bool) -> None:
+    # Work that was on time when it was done stays on time.
+    due = dates.latest([table.window(sitting.membership).due_at, dates.earliest([sitting.due_at, now])])
+    if sitting.is_late and (due, table.quiz.late_credit) != (sitting.due_at, sitting.late_credit):
+        ask(session, rescore_later, sitting.id)
+    sitting.due_at, sitting.late_credit = due, table.quiz.late_credit
+    sitting.time_factor = sitting.membership.time_factor
+
+    end = _end(table, sitting, now)
+    gains_time = end != sitting.ends_at and (end is None or end > now)
+    if may_resume and sitting.timed_out and gains_time and not sitting.solutions_seen_at:
+        _resume(sitting)
+        sitting.ends_at = end
+        watch(session, sitting)
+    elif sitting.is_open:
+        is_sooner = dates.latest([end, sitting.ends_at]) != end
+        sitting.ends_at = end
+        if is_sooner:  # otherwise the job that it has will find the later time
+            watch(session, sitting)
+
+
+def _end(table: Timetable, sitting: Sitting, now: datetime) -> datetime | None:
+    """An edit never shortens a timed sitting, and gives fair notice to any other."""
+    end = table.sitting_end(sitting.membership, sitting.started_at)
+    if reopened := sitting.reopened_until:
+        for outage in table.outages:
+            reopened = outage.moved(None, reopened) or reopened
+        end = max(reopened, end or reopened)
+    if sitting.ends_at is None and not sitting.is_open:
+        return end
+    kept = sitting.ends_at if table.quiz.minutes else None
+    return dates.latest([end, kept or dates.earliest([sitting.ends_at, now + NOTICE])])
+
+
+def _resume(sitting: Sitting) -> None:
+    sitting.ended_at, sitting.timed_out = None, False
+    sitting.changes += 1
