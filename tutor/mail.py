@@ -144,7 +144,7 @@ def _message(sender: str, letter: Letter) -> EmailMessage:
     message["Date"] = formatdate(usegmt=True)
     message["Message-ID"] = make_msgid(domain=parseaddr(sender)[1].rpartition("@")[2])
     message["Auto-Submitted"] = "auto-generated"
-    message.set_content(letter.body, cte="quoted-printable")
+    message.set_content(letter.body, cte="7bit" if letter.body.isascii() else "quoted-printable")
     if "=?" in letter.recipient or len(message["To"].addresses) != 1:
         raise ValueError("This is not a plain email address.")
     return message
