@@ -13,6 +13,7 @@ from tutor.db import db
 from tutor.drills.guidance import guidance
 from tutor.drills.problems import next_problem, open_problem, problem_left, up_next
 from tutor.drills.selection import MIXED, PLACEMENT, REVIEW, drill_name, is_drill
+from tutor.drills.steps import steps_of
 from tutor.mastery import placement, study_sessions, tracking
 from tutor.mastery.fits import refit_if_due
 from tutor.models import Problem, StudySession, TutoredProblem, User, now
@@ -90,9 +91,13 @@ def show(problem_id: int) -> ResponseReturnValue:
     work = load_work(db.session, _drill_problem(problem_id))
     problem, variant, bank = work.problem, work.variant, builtin()
     guide = guidance(db.session, problem, now())
+    steps = steps_of(work)
     return render_template(
         "drills/problem.html",
         work=work,
+        steps=steps,
+        step_prompts=steps
+        and {n: display.prompt_html(steps.work, n, marks=True, keys=True) for n in steps.shown},
         prompt=display.prompt_html(work, marks=True, keys=True),
         exhibits=display.exhibits_html(work),
         hints=variant.hints[: problem.hints_used],
@@ -108,9 +113,7 @@ def show(problem_id: int) -> ResponseReturnValue:
 @blueprint.post("/problems/<int:problem_id>")
 @allow(guests_and_members)
 def answer(problem_id: int) -> ResponseReturnValue:
-    problem, token = _drill_problem(problem_id), request.form.get("token", "")
-    if not 0 < len(token) <= _LONGEST_TOKEN:
-        abort(400)
+    problem, token = _drill_problem(problem_id), _token()
     responses = _responses(problem)
     submission = recording.submit(db.session, problem, responses, token, now())
     if submission.recorded:
@@ -132,6 +135,32 @@ def hint(problem_id: int, number: int) -> ResponseReturnValue:
     recording.take_hint(db.session, problem, number, _responses(problem), now())
     db.session.commit()
     return _to_problem(problem, f"hint-{number}")
+
+
+@blueprint.post("/problems/<int:problem_id>/steps")
+@allow(guests_and_members)
+def open_steps(problem_id: int) -> ResponseReturnValue:
+    problem = _drill_problem(problem_id)
+    if load_variant(db.session, problem.variant_id).steps and problem.drill != PLACEMENT:
+        recording.open_steps(db.session, problem, _responses(problem), now())
+        db.session.commit()
+    return _to_problem(problem, "current-step")
+
+
+@blueprint.post("/problems/<int:problem_id>/steps/<int:step>")
+@allow(guests_and_members)
+def answer_step(problem_id: int, step: int) -> ResponseReturnValue:
+    problem, token = _drill_problem(problem_id), _token()
+    steps = steps_of(load_work(db.session, problem))
+    if steps and step == steps.current:
+        responses, policy = _responses(problem, step), steps.work.policy
+        submission = recording.submit(db.session, problem, responses, token, now(), step=step, policy=policy)
+        if submission.recorded:
+            tracking.take_in(db.session, problem)
+        db.session.commit()
+        if notice := _why_not_counted(submission, responses, step):
+            flash(notice, "step")
+    return _to_problem(problem, "current-step")
 
 
 @blueprint.post("/problems/<int:problem_id>/solution")
@@ -194,18 +223,27 @@ def _drill_problem(problem_id: int) -> Problem:
     return problem
 
 
-def _responses(problem: Problem) -> dict[str, str]:
-    return display.read_responses(problem, load_variant(db.session, problem.variant_id), request.form)
+def _token() -> str:
+    token = request.form.get("token", "")
+    if not 0 < len(token) <= _LONGEST_TOKEN:
+        abort(400)
+    return token
 
 
-def _why_not_counted(submission: recording.Submission, responses: dict[str, str]) -> str | None:
+def _responses(problem: Problem, step: int = 0) -> dict[str, str]:
+    return display.read_responses(problem, load_variant(db.session, problem.variant_id), request.form, step)
+
+
+def _why_not_counted(
+    submission: recording.Submission, responses: dict[str, str], step: int = 0
+) -> str | None:
     work = submission.work
     if submission.unreadable:
         remedy = next(iter(submission.unreadable.values()))
         return f"{remedy} An answer that cannot be read does not count as a try."
     if work.problem.is_finished:
         return None
-    unsettled = [name for name in responses if not work.is_settled(0, name)]
+    unsettled = [name for name in responses if not work.is_settled(step, name)]
     if submission.replayed:
         tried = {(attempt.part, attempt.response) for attempt in work.attempts}
         changed = any(responses[name] and (name, responses[name]) not in tried for name in unsettled)

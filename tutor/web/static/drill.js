@@ -18,11 +18,26 @@ function announce(...elements) {
   elements[0]?.scrollIntoView({ block: "nearest" });
 }
 
-function show(problem, focusId) {
+/** The question and its steps are separate forms. Sending one keeps what was typed in the other. */
+function carryOver(sent, problem) {
+  for (const old of document.querySelectorAll(OPEN_CONTROL)) {
+    const place = [...document.getElementsByName(old.name)].indexOf(old);
+    const fresh = problem.querySelectorAll(`[name="${old.name}"]`)[place];
+    if (old.form !== sent && fresh?.matches(OPEN_CONTROL)) Object.assign(fresh, { value: old.value, checked: old.checked });
+  }
+}
+
+function show(problem, sent, focusId) {
+  carryOver(sent, problem);
   document.getElementById("problem").replaceWith(problem);
   enhance(problem);
   placeKeypad();
-  if (focusId) return document.getElementById(focusId)?.focus();
+  if (focusId) {
+    const section = document.getElementById(focusId);
+    (section?.querySelector(OPEN_CONTROL) ?? section)?.focus();
+    if (focusId === "current-step") announce(...[...problem.querySelectorAll(".steps :is(.feedback, [data-announce])")].slice(-1), section);
+    return;
+  }
 
   const faulty = problem.querySelector(`:is(.partial, .incorrect)${OPEN_CONTROL}`);
   const open = faulty ?? problem.querySelector(OPEN_CONTROL);
@@ -54,7 +69,7 @@ document.addEventListener("submit", async (event) => {
     complain("The site could not be reached. Your answer is still here: try again when you are back online."),
   );
   sending = false;
-  if (problem) show(problem, event.submitter?.dataset.then);
+  if (problem) show(problem, event.target, event.submitter?.dataset.then);
 }, { capture: true });
 
 // By the second click of a double click, another button may be under the pointer.
