@@ -29,11 +29,12 @@ with atheris.instrument_imports(include=["question_bank"]):
     ]
 
 # Bytes above 127 stand for whole pieces, so that the fuzzer spends its time on grammar and not on spelling.
-PIECES = (
-    "ln(|log(|log_|log2(|exp(|sqrt(|abs(|log1p(|e^|base=|1e|e-|999|000|0.0953|1.1|(1/3)|x^2|y =|\\frac{|\\left(|"
-    " percent| pp| times| dollars| per hour| up |down | million|inf|undefined|−|×|÷|√|∛|²|⁻¹|ˣ|₂|₁|β|π|½|∞|€|"
-    "\u00a0|\u200b|\u0301|１|𝑥|İ|ß|٣|\ud800| and |round(|min(|<=|1e-300|1e300|^-|x-|)/(|)^("
-).split("|")
+_PIECES = (
+    "ln(|log(|log_|log2(|exp(|sqrt(|abs(|log1p(|e^|base=|1e|e-|999|000|0.0953|1.1|(1/3)|x^2|y =|\\frac{|"
+    "\\left(| percent| pp| times| dollars| per hour| up |down | million|inf|undefined|−|×|÷|√|∛|²|⁻¹|ˣ|₂|₁|"
+    "β|π|½|∞|€|\u00a0|\u200b|\u0301|１|𝑥|İ|ß|٣|\ud800| and |round(|min(|<=|1e-300|1e300|^-|x-|)/(|)^("
+)
+PIECES = _PIECES.split("|")
 SLOWEST = 1.0  # seconds; instrumented code runs about twenty times slower than the 50 ms that is promised
 
 

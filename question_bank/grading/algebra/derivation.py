@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from question_bank.expressions import ExpressionError, Node, tidy, to_latex, walk
 from question_bank.expressions.tree import apply
 from question_bank.grading import fields
 from question_bank.grading.algebra.domains import Space
-from question_bank.grading.algebra.equations import Equation, has_other_solutions, satisfies, solve
-from question_bank.grading.algebra.equivalence import Comparison, compare
+from question_bank.grading.algebra.equations import Equation, Solved, solve
+from question_bank.grading.algebra.equivalence import Comparison, LastingFunction, compare
 from question_bank.grading.algebra.false_rules import misapplications
 from question_bank.grading.algebra.functions import Budget, Function, OutOfWork
 from question_bank.grading.algebra.key import (
@@ -43,6 +44,7 @@ MAX_LINES = 12
 _WORK = 40_000
 
 Statement = tuple[Node, ...]  # an expression, or the two sides of an equation
+_Standard = Function | Solved  # what every line must equal, or be satisfied by
 
 _LEAD_IN = re.compile(r" *(?:(?:<?=+>|->|[⇒⇔⟹⟺→∴]|(?:so|then|therefore|hence|thus)\b,?) *)?", re.IGNORECASE)
 _EQUALS = re.compile(r"(?<!base)(?<!base )=", re.IGNORECASE)
@@ -64,7 +66,11 @@ class DerivationKey(Key):
             raise PartError("`start`, `key` and `steps` must all be expressions, or all be equations.")
         self.form = fields.choice(line, "form", FORMS)
         self.min_lines = fields.whole(line, "min_lines", 1, MAX_LINES) or 1
-        self.unknown, self.solution = self._solved() if len(self.start) == 2 else ("", self.start[0])
+        self.unknown = self._unknown() if len(self.start) == 2 else ""
+        first, second = (self.goal, self.start) if self.unknown else (self.start, self.goal)
+        standard = self._standard(first, LastingFunction) or self._standard(second, LastingFunction)
+        assert standard is not None
+        self.standard = standard
         for field, statement in (("start", self.start), ("key", self.goal)):
             if not self._follows(statement, Budget(_WORK)).equal:
                 raise PartError(
@@ -85,11 +91,11 @@ class DerivationKey(Key):
             require_value(function, field)
         return tuple(function.tree for function in functions)
 
-    def _solved(self) -> tuple[str, Node]:
+    def _unknown(self) -> str:
         for statement in (self.goal, self.start):
             for node in (each for side in statement for each in walk(side) if each.op == "name"):
-                if solution := solve(Equation(*statement), node.text):
-                    return node.text, solution
+                if solve(Equation(*statement), node.text):
+                    return node.text
         raise PartError("Some variable must appear just once in `key` or in `start`, to be solved for.")
 
     def _plain(self, response: str) -> str:
@@ -170,17 +176,25 @@ class DerivationKey(Key):
             return replace(diagnosed("wrong-form", rules, unfinished), position=steps[-1].position)
         return replace(CORRECT["exact"], message="Correct. Every line follows from the one before.")
 
-    def _follows(self, statement: Statement, budget: Budget) -> Comparison:
+    def _standard(self, statement: Statement, kind: type[Function] = Function) -> _Standard | None:
         if not self.unknown:
-            return compare(Function(self.solution, self.space), Function(statement[0], self.space), budget)
-        equation = Equation(*statement)
-        found = satisfies(equation, self.unknown, self.solution, self.space, budget)
+            return kind(statement[0], self.space)
+        solution = solve(Equation(*statement), self.unknown)
+        return Solved(self.unknown, solution, self.space, kind) if solution else None
+
+    def _meets(self, statement: Statement, standard: _Standard, budget: Budget) -> Comparison:
+        if isinstance(standard, Solved):
+            return standard.satisfies(Equation(*statement), budget)
+        return compare(standard, Function(statement[0], self.space), budget)
+
+    def _follows(self, statement: Statement, budget: Budget) -> Comparison:
+        found = self._meets(statement, self.standard, budget)
+        if not found.equal or not isinstance(self.standard, Solved):
+            return found
         try:
-            if found.equal and has_other_solutions(equation, self.unknown, self.solution, self.space, budget):
-                return Comparison(False)
+            return Comparison(not self.standard.has_rivals_in(Equation(*statement), budget))
         except OutOfWork:
             return Comparison(None)
-        return found
 
     def _broken(
         self, previous: Statement, step: _Step, failure: Comparison, rules: Rules, budget: Budget
@@ -198,30 +212,21 @@ class DerivationKey(Key):
 
     def _false_rule(self, previous: Statement, wrong: Statement, budget: Budget) -> str | None:
         """The one rule that takes the previous line to the wrong one, or that takes it back again."""
-        wrong_solution = solve(Equation(*wrong), self.unknown) if self.unknown else wrong[0]
-        searches = [[(previous, wrong_solution)], [(wrong, self.solution)]]
+        as_wrong = self._standard(wrong)
+        searches = [(previous, as_wrong), (wrong, self.standard)]
         if self.unknown:  # the slip often comes in the same step as taking exp or ln of both sides
-            both_sides = [tuple(apply(op, side) for side in previous) for op in ("exp", "ln")]
-            searches.append([(statement, wrong_solution) for statement in both_sides])
-        for changes in (misapplications, _other_slips):
-            for search in searches:
-                fitting = {
-                    rule
-                    for statement, solution in search
-                    for index, side in enumerate(statement)
-                    for rule, changed in changes(side)
-                    if solution
-                    and self._same((*statement[:index], changed, *statement[index + 1 :]), solution, budget)
-                }
-                if fitting:
-                    return fitting.pop() if len(fitting) == 1 else None
+            searches += [(tuple(apply(op, side) for side in previous), as_wrong) for op in ("exp", "ln")]
+        for changes, (statement, standard) in product((misapplications, _other_slips), searches):
+            fitting = set()
+            for index, side in enumerate(statement):
+                for rule, changed in changes(side):
+                    budget.spend(20 * len(walk(changed)))  # for building the trees
+                    guess = (*statement[:index], changed, *statement[index + 1 :])
+                    if standard and self._meets(guess, standard, budget).equal:
+                        fitting.add(rule)
+            if fitting:
+                return fitting.pop() if len(fitting) == 1 else None
         return None
-
-    def _same(self, statement: Statement, solution: Node, budget: Budget) -> bool:
-        budget.spend(10 * sum(len(walk(side)) for side in (*statement, solution)))  # for building the trees
-        if self.unknown:
-            return bool(satisfies(Equation(*statement), self.unknown, solution, self.space, budget).equal)
-        return bool(compare(Function(statement[0], self.space), Function(solution, self.space), budget).equal)
 
     def _unfinished(self, steps: list[_Step], budget: Budget) -> str:
         last = steps[-1].statement

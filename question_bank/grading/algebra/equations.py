@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from question_bank.expressions import Node, name, names, number, substitute, walk
 from question_bank.expressions.tree import ONE, TWO, ZERO, add, apply, divide, multiply, subtract
-from question_bank.grading.algebra.domains import Point, Space
+from question_bank.grading.algebra.domains import Space
 from question_bank.grading.algebra.equivalence import Comparison, compare
 from question_bank.grading.algebra.functions import Budget, Function
 from question_bank.grading.algebra.roots import Height, height, scan
@@ -46,38 +46,42 @@ def solve(equation: Equation, unknown: str) -> Node | None:
     return other
 
 
-def satisfies(equation: Equation, unknown: str, solution: Node, space: Space, budget: Budget) -> Comparison:
-    """Whether the equation holds wherever the solution has a value in the unknown's domain."""
-    low, high, _ = space.domain_of[unknown]
-    room = [subtract(solution, number(Decimal(repr(low))))] if low > -math.inf else []
-    room += [subtract(number(Decimal(repr(high))), solution)] if high < math.inf else []
-    zero_where_allowed = apply("product", ZERO, solution, *[apply("sqrt", each) for each in room])
-    gap = substitute(subtract(*equation), {unknown: solution})
-    return compare(Function(zero_where_allowed, space), Function(gap, space), budget)
+class Solved:
+    """An unknown in terms of the other variables, against which equations can be tested."""
 
+    def __init__(self, unknown: str, solution: Node, space: Space, kind: type[Function] = Function) -> None:
+        self.unknown, self.space = unknown, space
+        self.solution = Function(solution, space)
+        low, high, _ = space.domain_of[unknown]
+        room = (
+            [subtract(solution, number(Decimal(repr(low)))) if low else solution] if low > -math.inf else []
+        )
+        room += [subtract(number(Decimal(repr(high))), solution)] if high < math.inf else []
+        # Zero wherever the solution has a value in the unknown's domain, and without a value elsewhere.
+        self.zero = kind(apply("product", ZERO, solution, *[apply("sqrt", each) for each in room]), space)
 
-def has_other_solutions(
-    equation: Equation, unknown: str, solution: Node, space: Space, budget: Budget
-) -> bool:
-    """Whether the equation allows more than the solution, as 0 = 0 does, or y^2 = x^2 for real y."""
-    gap, solved = Function(subtract(*equation), space), Function(solution, space)
-    axis, domain = space.variables.index(unknown), space.domain_of[unknown]
-    for point in space.points[:6]:
-        expected = height(solved, point, budget)
-        if expected is None or not domain.low < expected < domain.high:
-            continue
+    def satisfies(self, equation: Equation, budget: Budget) -> Comparison:
+        gap = substitute(subtract(*equation), {self.unknown: self.solution.tree})
+        return compare(self.zero, Function(gap, self.space), budget)
 
-        def curve(place: float, insist: bool, point: Point = point) -> float | None:
+    def has_rivals_in(self, equation: Equation, budget: Budget) -> bool:
+        """Whether the equation allows more than this solution, as 0 = 0 does, or y^2 = x^2 for real y."""
+        gap = Function(subtract(*equation), self.space)
+        axis, domain = self.space.variables.index(self.unknown), self.space.domain_of[self.unknown]
+        for point in self.space.points:
+            expected = height(self.solution, point, budget)
+            if expected is not None and domain.low < expected < domain.high:
+                break
+        else:
+            return False
+
+        def curve(place: float, insist: bool) -> float | None:
             return height(gap, point.moved(axis, place), budget, insist)
 
-        found = scan(curve, domain, [expected, -expected], monotone=False)
-        others = [
-            x
-            for x in found.crossings + found.touches
-            if not math.isclose(x, expected, rel_tol=1e-5, abs_tol=1e-9)
-        ]
+        found = scan(curve, domain, [expected], monotone=False)
+        roots = found.crossings + found.touches
+        others = [x for x in roots if not math.isclose(x, expected, rel_tol=1e-5, abs_tol=1e-9)]
         return found.lowest is None or any(_is_root(curve, x) for x in others)
-    return False
 
 
 def _is_root(curve: Height, place: float) -> bool:

@@ -44,15 +44,21 @@ def sign_changers(nodes: list[Node], space: Space) -> tuple[Node, ...]:
                 if low < 0 < high and names(node):
                     found[node] = None
                 matters = _TURNS if low < 0 < high else _SIGN if op == "sum" and 0 in (low, high) else _POLES
-            if op == "over" or (op == "power" and matters != _POLES):
-                inside.append((args[0], _SIGN))
-            if (
-                op not in ("exp", "power", "over")
-                or matters == _TURNS
-                or (op == "power" and matters == _POLES)
-            ):
-                inside += [(arg, matters) for arg in args]
+            inside += _what_matters_inside(node, matters)
     return tuple(reversed(found))
+
+
+def _what_matters_inside(node: Node, matters: int) -> list[tuple[Node, int]]:
+    op, args, _ = node
+    if op == "exp":
+        return [(args[0], _TURNS)] if matters == _TURNS else []
+    if op == "over":
+        return [(args[0], _SIGN)]
+    if op != "power":
+        return [(arg, matters) for arg in args]
+    # A whole power has no poles of its own, and every search looks on both sides of a variable's zero anyway.
+    harmless = args[1].text.isdigit() and (matters == _POLES or (matters == _TURNS and args[0].op == "name"))
+    return [(args[0], matters if harmless else _SIGN), *([(args[1], _TURNS)] if matters == _TURNS else [])]
 
 
 def _takes_any_base(exponent: Node) -> bool:
@@ -71,7 +77,7 @@ def _range(node: Node, space: Space, known: dict[int, Range]) -> Range:
         return space.domain_of[text][:2]
     if not args:
         amount = float(text) if text else getattr(math, op)
-        return (amount, amount) if 1e-300 < amount < 1e300 else (0.0, math.inf)
+        return (amount, amount) if 1e-300 < amount < 1e300 or text == "0" else (0.0, math.inf)
     if id(node) not in known:
         known[id(node)] = _combined(node, [_range(arg, space, known) for arg in args])
     return known[id(node)]

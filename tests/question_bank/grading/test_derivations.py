@@ -7,6 +7,9 @@ UNLOG = {"start": "ln(y) = a + b*x", "key": "y = exp(a)*exp(b)^x"}
 POWER_LAW = {"start": "ln(y) = a + b*ln(x)", "key": "y = exp(a)*x^b", "form": "split-powers"}
 EXPAND = {"start": "ln(x^2*y/z)", "key": "2*ln(x) + ln(y) - ln(z)", "form": "expanded"}
 RATIO = {"start": "ln(z) - ln(y) = b", "key": "100*(z - y)/y = 100*(exp(b) - 1)"}
+LINE = {"start": "y = a + b*x", "key": "x = (y - a)/b"}
+DOUBLING = {"start": "(1 + z/100)^x = 2", "key": "x = ln(2)/ln(1 + z/100)"}
+ELASTICITY = {"start": "ln(z) - ln(y) = b*ln(1 + x/100)", "key": "z/y = (1 + x/100)^b"}
 SOLVE = {"start": "3*2^b = 30", "key": "b = ln(10)/ln(2)", "form": "natural-logs"}
 STEP = {
     "start": "exp(a + b*(x + 1))/exp(a + b*x)",
@@ -33,6 +36,11 @@ def mark(part, *lines):
         (POWER_LAW, ["ln y = a + ln(x^b)", "ln y = ln(e^a x^b)", "y = x^b e^a"]),
         (EXPAND, ["= ln(x^2 y) - ln z", "ln(x^2) + ln y - ln z = 2ln x + ln y - ln z"]),
         (RATIO, ["ln(z/y) = b", "z/y = e^b", "z/y - 1 = e^b - 1", "100(z - y)/y = 100(e^b - 1)"]),
+        (UNLOG, [f"{k}y = {k}e^(a + bx)" for k in range(2, 13)] + ["y = e^a (e^b)^x"]),
+        (EXPAND, [f"ln({k}x^2 y) - ln({k}z)" for k in range(2, 13)] + ["2ln x + ln y - ln z"]),
+        (LINE, ["y - a = bx", "(y - a)/b = x", "x = y/b - a/b", "bx = y - a", "x = (y - a)/b"]),
+        (DOUBLING, ["ln((1 + z/100)^x) = ln 2", "x ln(1 + z/100) = ln 2", "x = ln 2/ln(1 + z/100)"]),
+        (ELASTICITY, ["ln(z/y) = b ln(1 + x/100)", "ln(z/y) = ln((1 + x/100)^b)", "z/y = (1 + x/100)^b"]),
         (SOLVE, ["2^b = 10", "b ln 2 = ln 10", "b = ln 10/ln 2"]),
         (SOLVE, ["b = log(10, base = 2)", "b = 1 + ln 5/ln 2"]),
         (STEP, ["e^(a + bx) e^b/e^(a + bx)", "e^b"]),
