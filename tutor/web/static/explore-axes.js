@@ -43,6 +43,6 @@ explore((controls) => {
     reading:
       (model ? `A straight line on these axes is a ${model} model. ` : "") +
       `As drawn, the correlation is ${written(xy / Math.sqrt(xx * yy), 2)}. ` +
-      `${crowded(xs, x)}% of the points lie in the left quarter, and ${crowded(ys, y)}% in the bottom quarter.`,
+      `Of the points, ${crowded(xs, x)}% lie in the left quarter, and ${crowded(ys, y)}% in the bottom quarter.`,
   };
 });
