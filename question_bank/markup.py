@@ -100,6 +100,8 @@ _LAYOUTS = {
     "mroot": "{}^(1/{})",
 }
 _SPACED = frozenset("+−=≈≠<>≤≥×⋅→⇒")
+# What needs no brackets. The base of (a + b)^2 is just its closing bracket.
+_WHOLE = re.compile(r"[\d.,]+|.|log|ln|exp|\([^()]*\)")
 _NAMED_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot);)\w+;")
 
 
@@ -128,4 +130,4 @@ def _linear(element: ElementTree.Element) -> str:
 
 
 def _grouped(text: str) -> str:
-    return text if re.fullmatch(r"[\w.,]+|\([^()]*\)", text) else f"({text})"
+    return text if _WHOLE.fullmatch(text) else f"({text})"

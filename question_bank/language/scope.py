@@ -16,6 +16,8 @@ from question_bank.language.wording import ENDINGS, is_short, to_digits, word
 
 Result = TypeVar("Result")
 _MATHS = re.compile(r"(\\\(.*?\\\)|\\\[.*?\\\])", re.DOTALL)
+# Keys that are words, which the grader reads for itself.
+_WORD_KEYS = frozenset({"undefined", "inf"})
 _TRUTH = {True: expressions.parse_formula("true"), False: expressions.parse_formula("false")}
 
 
@@ -49,7 +51,7 @@ class Scope:
     def __init__(self, variables: Iterable[str] = (), pinned: Mapping[str, Decimal] | None = None) -> None:
         """`variables` stay as letters. A `pinned` value wins over what is drawn or fitted for its name."""
         self._pinned = pinned or {}
-        self._variables = frozenset(variables)
+        self._variables = _WORD_KEYS.union(variables)
         self._values: dict[str, Value] = {}
         self._lookups: list[Lookup] = []
         self._shown: dict[str, Decimal] = {}

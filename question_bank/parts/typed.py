@@ -166,4 +166,4 @@ def _has_value(formula: Node, scope: Scope) -> bool:
 
 
 def _matches(formula: Node, scope: Scope) -> str:
-    return rf"Your answer matches \({expressions.to_latex(scope.written(formula))}\)."
+    return rf"Your answer matches \({expressions.to_latex(expressions.tidy(scope.bind(formula)))}\)."

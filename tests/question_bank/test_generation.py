@@ -98,3 +98,17 @@ def test_feedback_explains_a_mistake_in_the_variants_numbers_without_the_key(tmp
     variant = draw(bank_of(tmp_path, STEP), "trial", 0, pinned={"k": Decimal(1)})
     feedback = variant.feedback("answer", variant.mark({"answer": "122.1"})["answer"])
     assert "0.2" in feedback and "subtract 1" in feedback and "22.1" not in feedback
+
+
+def test_feedback_does_not_open_up_a_value(tmp_path):
+    body = (
+        "[values]\nn = '2^4'\n[parts.answer]\nkind = 'number'\nkey = 'log2(n)'\nmistakes.wrong-base = 'n/2'"
+    )
+    assert "4" not in variant_of(tmp_path, body).parts["answer"].notes["wrong-base"].split(".")[0]
+
+
+@pytest.mark.parametrize(("key", "response"), [("undefined", "NaN"), ("-inf", "−∞")])
+def test_a_key_may_be_a_word(tmp_path, key, response):
+    body = f"[params]\ncase.one_of = [{{ formula = '{key}' }}]\n[parts.answer]\nkind = 'number'\nkey = 'case'"
+    part = variant_of(tmp_path, body).parts["answer"]
+    assert part.mark(response).score == part.mark(part.shown_answer()).score == 1

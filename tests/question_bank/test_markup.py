@@ -43,6 +43,8 @@ def test_literal_text_stays_text():
         (r"100(e^{-0.2} - 1)", "100(e^(−0.2) − 1)"),
         (r"\frac{a + b}{2}", "((a+b)/2)"),
         (r"\log_2 32 = -5", "log_2 32 = −5"),
+        (r"(e^B)^8 e^{3x}", "(e^B)^8e^(3x)"),
+        (r"\frac{1}{2y}", "(1/(2y))"),
         (r"3 \ln x", "3 ln x"),
         (r"\ln(\sqrt{x})", "ln(sqrt(x))"),
     ],
