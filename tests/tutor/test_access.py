@@ -16,6 +16,7 @@ from tests.problems import give
 from tutor.accounts import links
 from tutor.accounts.users import find_user
 from tutor.db import database_url
+from tutor.lab.uploads import keep_upload
 from tutor.models import StudySession, now
 from tutor.web import access
 
@@ -88,13 +89,25 @@ ROUTES = {
     "drills.answer": OWNER,
     "drills.hint": OWNER,
     "drills.solution": OWNER,
+    "drills.open_steps": OWNER,
+    "drills.answer_step": OWNER,
+    "lessons.index": EVERYONE,
+    "lessons.show": EVERYONE,
+    "lessons.explore": EVERYONE,
     "drills.end_session": OWNER,
     "progress.summary": OWNER,
     "progress.skill": EVERYONE,
     "progress.mistakes": KNOWN,
+    "lab.front": EVERYONE,
+    "lab.scenario": EVERYONE,
+    "lab.upload": EVERYONE,
+    "lab.table": OWNER,
+    "lab.delete": OWNER,
     "progress.overview": EVERYONE,
     "progress.history": KNOWN,
 }
+# For a route that has nothing to show without a query.
+QUERIES = {"lab.table": {"formula": "y ~ x"}}
 
 
 @pytest.fixture
@@ -127,6 +140,7 @@ def arguments(app, people, session, classroom):
     problem = give(session, "every-kind", owner.id)
     study = StudySession(user_id=owner.id, is_placement=False, answered=0, ended=False, last_at=now())
     session.add(study)
+    table = keep_upload(session, owner, "table.csv", b"y,x\n1,1\n3,2\n4,3\n8,4\n")
     with app.app_context():
         tokens = {
             (purpose, "token"): links.issue(session, purpose, owner).rpartition("/")[2]
@@ -151,11 +165,16 @@ def arguments(app, people, session, classroom):
         "upload_id": preview.location.rpartition("/")[2],
         "user_id": owner.id,
         "version": "any",
+        "table_id": table.id,
+        "scenario_id": "wages",
+        ("lab.scenario", "file"): "data",
+        ("lab.table", "file"): "residuals",
         ("static", "name"): "base.css",
         "problem_id": problem.id,
         "variant_id": problem.variant_id,
         "session_id": study.id,
         "skill": "log-y-slope",
+        "explorer": "axes",
         "step": 0,
         "number": 1,
         "page": 2,
@@ -203,7 +222,7 @@ def test_each_route_lets_in_just_those_whom_it_should(app, people, arguments, re
     for rule in app.url_map.iter_rules():
         names = rule.arguments - set(rule.defaults or ())
         values = {name: arguments.get((rule.endpoint, name), arguments.get(name)) for name in names}
-        path = app.url_map.bind("").build(rule.endpoint, values)
+        path = app.url_map.bind("").build(rule.endpoint, values | QUERIES.get(rule.endpoint, {}))
         for method in rule.methods - {"HEAD", "OPTIONS"}:
             let_in = {role for role, person in people.items() if is_let_in(person, method, path, rewind)}
             if let_in != ROUTES[rule.endpoint]:
