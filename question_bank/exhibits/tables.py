@@ -21,7 +21,7 @@ Evidence = Literal["terms", "k", "loglik", "aic", "aicc", "bic", "delta", "weigh
 Statistic = Literal["n", "mean", "sd", "min", "q1", "median", "q3", "max", "skewness", "zeros"]
 
 AIC_CONVENTION = (
-    "As in R, the parameters counted (K) are the coefficients and the error variance. "
+    "As in R, AIC counts the coefficients and the error variance as parameters. "
     "Stata and statsmodels leave the variance out, so their AIC is 2 lower."
 )
 _HEADINGS = {

@@ -102,6 +102,7 @@ def _as_text(model: "Specification", fitted: "Fitted", style: str, robust: bool)
     from question_bank.exhibits.frozen import frozen
     from tutor.lab.comparison import comparison_table, ranking, rivals
     from tutor.lab.errors import LabError
+    from tutor.lab.fitting import main_predictor
     from tutor.lab.meaning import caveats, meanings
 
     def wrapped(text: str, indent: str = "") -> str:
@@ -110,7 +111,7 @@ def _as_text(model: "Specification", fitted: "Fitted", style: str, robust: bool)
         )
 
     models = rivals(model, fitted.cases)
-    comparison = comparison_table(models)
+    comparison = comparison_table(models, main_predictor(model, fitted.cases))
     return [
         *(wrapped(f"Note: {note}") for note in fitted.cases.notes),
         to_text(fitted.output(style, robust)),

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from question_bank.exhibits.frozen import Table
 from question_bank.exhibits.software.spelling import R, spell
 from question_bank.exhibits.tables import AIC_CONVENTION
+from question_bank.expressions import names
 from question_bank.regression import Distribution, Fit
 from tutor.lab.cases import Cases
 from tutor.lab.errors import LabError
-from tutor.lab.fitting import Fitted, fit_model, four_shapes, written
+from tutor.lab.fitting import Fitted, fit_model, four_shapes
 from tutor.lab.formula import Specification
 from tutor.lab.meaning import figure
 
@@ -52,22 +53,36 @@ def residual_check(fit: Fit) -> str:
     return faults or ("no pattern" if pattern.looks_clean else "judge by eye")
 
 
-def comparison_table(models: Sequence[Rival]) -> Table:
-    columns = [[rival.shape, *_figures(rival)] for rival in models]
-    headings = ["Model", "Outcome", "R²", "Residual SE", "AICc", "Residuals"]
+def comparison_table(models: Sequence[Rival], x: str | None) -> Table:
+    columns = [[rival.shape, *_figures(rival, x)] for rival in models]
+    headings = [
+        "Model",
+        "Outcome",
+        *["Predictor", "Slope"] * bool(x),
+        "R²",
+        "Residual SE",
+        "AICc",
+        "Residuals",
+    ]
     header, *rows = (list(row) for row in zip(headings, *columns, strict=True))
     return Table(
         type="table", title="The models, on the same rows", header=header, rows=rows, note=AIC_CONVENTION
     )
 
 
-def _figures(rival: Rival) -> list[str]:
-    outcome = spell(rival.model.outcome, R)
+def _figures(rival: Rival, x: str | None) -> list[str]:
+    of_x = [term for term in rival.model.terms if x in names(term)]
+    sides = [spell(rival.model.outcome, R), *[", ".join(spell(term, R) for term in of_x)] * bool(x)]
     if isinstance(rival.result, LabError):
-        return [outcome, "–", "–", "–", "not fitted"]
+        return [*sides, *["–"] * (3 + bool(x)), "not fitted"]
     fit = rival.result.fit
+    slopes = ", ".join(figure(term.coef) for term in fit.terms if term.formula in of_x)
     aicc = figure(fit.aicc, 1, 2) if math.isfinite(fit.aicc) else "–"
-    return [outcome, f"{fit.r2:.3f}", figure(fit.sigma), aicc, residual_check(fit)]
+    return [*sides, *[slopes] * bool(x), f"{fit.r2:.3f}", figure(fit.sigma), aicc, residual_check(fit)]
+
+
+def _in_a_sentence(shape: str) -> str:
+    return shape.lower() if shape == OWN_SHAPE else f"the {shape.lower()} model"
 
 
 def ranking(models: Sequence[Rival]) -> list[str]:
@@ -76,7 +91,9 @@ def ranking(models: Sequence[Rival]) -> list[str]:
     for rival in models:
         if isinstance(rival.result, Fitted):
             ranked = by_outcome.setdefault(spell(rival.model.outcome, R), [])
-            ranked += [(rival.result.fit.aicc, written(rival.model))] * math.isfinite(rival.result.fit.aicc)
+            ranked += [(rival.result.fit.aicc, _in_a_sentence(rival.shape))] * math.isfinite(
+                rival.result.fit.aicc
+            )
     sentences = []
     for outcome, ranked in by_outcome.items():
         if len(ranked) > 1:

@@ -81,12 +81,12 @@ def _of_slope(fitted: Fitted, outcome: _Outcome, term: Term, series: Series) -> 
         return _of_shared_column(fitted, series, partners), ""
     held = list(dict.fromkeys(name for other in others for name in sorted(expressions.names(other.formula))))
     ending = f", with {listed(held)} held fixed." if held else "."
-    predicted = f"a predicted {outcome.name} that is"
+    predicted = f"the prediction for {outcome.name} is"
 
     if (rate := _rate(series.formula)) is not None:
-        exact = f"A 1% higher {x} is associated with {predicted} "
+        exact = f"Where {x} is 1% higher, {predicted} "
         exact += outcome.with_interval(term, math.log(1.01) / rate) + ending
-        exact += f" For twice the {x}, it is {outcome.change(term.coef * math.log(2) / rate)}."
+        exact += f" Where {x} is twice as high, it is {outcome.change(term.coef * math.log(2) / rate)}."
         rule = "b" if outcome.rate else "b/100"
         rule += f" × ln({log_base(fitted.fit.outcome)})" * (outcome.rate not in (None, 1, rate))
         rule += f" ÷ ln({log_base(series.formula)})" * (rate not in (1, outcome.rate))
@@ -97,14 +97,14 @@ def _of_slope(fitted: Fitted, outcome: _Outcome, term: Term, series: Series) -> 
 
     step = 1.0
     if term.key in fitted.levels:
-        comparison = f"{x} “{fitted.levels[term.key]}”, rather than “{fitted.references[term.key]}”,"
+        comparison = f"“{fitted.levels[term.key]}” rather than “{fitted.references[term.key]}”"
     elif series.formula.op == "name" and is_two_valued(x, fitted.cases):
         low, high = float(series.values.min()), float(series.values.max())
-        step, comparison = high - low, f"{x} = {high:.12g}, rather than {low:.12g},"
+        step, comparison = high - low, f"{high:.12g} rather than {low:.12g}"
     else:
         step = _step(series)
-        comparison = f"{x} higher by {figure(step, 1)}"
-    exact = f"Having {comparison} is associated with {predicted} {outcome.with_interval(term, step)}{ending}"
+        comparison = f"higher by {figure(step, 1)}"
+    exact = f"Where {x} is {comparison}, {predicted} {outcome.with_interval(term, step)}{ending}"
     if outcome.rate is None:
         return exact, ""
     rule = (
@@ -149,10 +149,10 @@ def _of_intercept(fitted: Fitted, outcome: _Outcome, intercept: Term) -> str:
             conditions[f"{_subject(series.formula)} is {f'“{reference}”' if reference else value}"] = None
     where = f"Where {listed(list(conditions))}, the" if conditions else "The"
     if outcome.rate is None:
-        sentence = f"{where} predicted {outcome.name} is {figure(intercept.coef)}."
+        sentence = f"{where} prediction for {outcome.name} is {figure(intercept.coef)}."
     else:
         typical = math.exp(min(outcome.rate * intercept.coef, _LARGEST_EXPONENT))
-        sentence = f"{where} predicted {outcome.name} is {figure(typical)}, as a geometric mean."
+        sentence = f"{where} prediction for {outcome.name} is {figure(typical)}, a geometric mean."
     beyond = any(not series.values.min() <= 0 <= series.values.max() for series in fitted.fit.predictors)
     return sentence + " That is outside the data, so it only anchors the fit." * beyond
 

@@ -101,9 +101,10 @@ def _make_report(source: Source, choice: Choice) -> Report:
         return report
     typed = model if choice.formula else None
     report.models = [_model_report(rival, rival.model == typed, choice) for rival in models]
-    report.comparison = frozen(comparison_table(models))
+    x = main_predictor(model, cases)
+    report.comparison = frozen(comparison_table(models, x))
     report.ranking = ranking(models)
-    report.plots = plots(models, main_predictor(model, cases))
+    report.plots = plots(models, x)
     return report
 
 

@@ -1,16 +1,16 @@
 """The lab's pages. A choice of variables lives in the address, so it can be bookmarked and gone back to."""
 
-from io import BytesIO
 from urllib.parse import urlencode
 from uuid import UUID
 
-from flask import Blueprint, Response, abort, flash, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from question_bank import exhibits
 from question_bank.bank import builtin
 from question_bank.exhibits.frozen import Frozen
+from tutor.attempts.files import send_exhibit
 from tutor.db import db
 from tutor.lab import uploads
 from tutor.lab.errors import LabError
@@ -32,8 +32,6 @@ _MAX_SEED = 1_000_000
 def front(problem: str = "") -> ResponseReturnValue:
     if (chosen := request.args.get("scenario")) in builtin().scenarios:
         return redirect(url_for(".scenario", scenario_id=chosen), 303)
-    uploads.erase_expired(db.session)
-    db.session.commit()
     user = visitor()
     page = render_template(
         "lab/front.html",
@@ -62,6 +60,7 @@ def upload() -> ResponseReturnValue:
         Uploaded(kept.id, None).table()
     except TableError as error:
         db.session.delete(kept)
+        db.session.commit()
         return front(str(error))
     return redirect(url_for(".table", table_id=kept.id), 303)
 
@@ -176,9 +175,8 @@ def _send(exhibit: Frozen | None, *, keep: bool) -> Response:
     if exhibit is None:
         abort(404)
     try:
-        file = exhibits.to_file(exhibit, request.args)
+        response = send_exhibit(exhibits.to_file(exhibit, request.args))
     except LookupError:
         abort(404)
-    response = send_file(BytesIO(file.content), file.mimetype, bool(file.filename), file.filename)
     response.headers["Cache-Control"] = "private, max-age=3600" if keep else "no-store"
     return response

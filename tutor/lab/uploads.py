@@ -1,6 +1,6 @@
 """Uploaded tables: private to their owner, kept for a day, and bounded for each person and for the site."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 import sqlalchemy as sa
@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from tutor.accounts.users import guest_adopted
 from tutor.db import lock
+from tutor.jobs.table import ask, job
 from tutor.lab.errors import LabError
 from tutor.models import LabUpload, Site, User, now
 
@@ -31,16 +32,15 @@ def find_upload(session: Session, user: User, id: UUID) -> LabUpload | None:
     return session.scalar(_kept(user).where(LabUpload.id == id))
 
 
-def erase_expired(session: Session) -> None:
-    expired = LabUpload.created_at <= now() - LIFETIME
-    # Looking first spares most page views the write lock.
-    if session.scalar(sa.select(LabUpload.id).where(expired).limit(1)):
-        session.execute(sa.delete(LabUpload).where(expired))
+@job("erase-lab-uploads")
+def erase_expired(session: Session, site_id: int) -> datetime | None:
+    session.execute(sa.delete(LabUpload).where(LabUpload.created_at <= now() - LIFETIME))
+    oldest = session.scalar(sa.select(sa.func.min(LabUpload.created_at)))
+    return oldest and oldest + LIFETIME
 
 
 def keep_upload(session: Session, user: User, name: str, content: bytes) -> LabUpload:
-    lock(session, session.scalars(sa.select(Site)).one())
-    erase_expired(session)
+    lock(session, site := session.scalars(sa.select(Site)).one())
     if len(uploads_of(session, user)) >= MAX_UPLOADS:
         raise LabError(
             f"You can keep {MAX_UPLOADS} tables here at a time. Delete one, then upload this again."
@@ -51,6 +51,7 @@ def keep_upload(session: Session, user: User, name: str, content: bytes) -> LabU
     name = "".join(filter(str.isprintable, name))[-_LONGEST_NAME:].strip() or "table"
     upload = LabUpload(user_id=user.id, name=name, size=len(content), content=content)
     session.add(upload)
+    ask(session, erase_expired, site.id, now() + LIFETIME)
     return upload
 
 

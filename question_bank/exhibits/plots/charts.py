@@ -22,6 +22,7 @@ from question_bank.regression.model import Rows
 
 RESIDUAL = "standardized residual"
 _QQ_POINTS = 300
+_MOST_SMOOTHED = 20_000  # more rows would cost seconds, and move the curve by less than its own width
 Undo = Callable[[Array], Array]
 
 
@@ -86,7 +87,9 @@ def residual_plot(fit: Fit, title: str = "", *, smooth: bool = True) -> Panel:
     residuals = fit.standardized_residuals
     layers = [points(fit.fitted, residuals), Layer(mark="level", x=[], y=[0.0])]
     if smooth and has_shape(fit.fitted):
-        curve = lowess(fit.fitted, residuals)
+        stride = math.ceil(fit.n / _MOST_SMOOTHED)
+        rows = np.argsort(fit.fitted)[::stride]
+        curve = lowess(fit.fitted[rows], residuals[rows])
         layers += [
             line(curve.x, curve.y, "LOWESS", 1),
             band(curve.x, curve.lower, curve.upper, "95% band", 1),

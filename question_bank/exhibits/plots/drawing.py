@@ -108,8 +108,8 @@ def _draw_layer(axes: Axes, layer: Layer, theme: Theme) -> None:
 
 
 def _draw_axes(axes: Axes, panel: Panel) -> None:
-    axes.set_xlabel(textwrap.fill(_capitalised(panel["x"]["label"]), 38, max_lines=2, placeholder="…"))
-    axes.set_ylabel(textwrap.fill(_capitalised(panel["y"]["label"]), 28, max_lines=3, placeholder="…"))
+    axes.set_xlabel(textwrap.fill(panel["x"]["label"], 38, max_lines=2, placeholder="…"))
+    axes.set_ylabel(textwrap.fill(panel["y"]["label"], 28, max_lines=3, placeholder="…"))
     axes.update_datalim([(x, 0) for x in panel["x"].get("reach", ())], updatey=False)
     axes.update_datalim([(0, y) for y in panel["y"].get("reach", ())], updatex=False)
     axes.autoscale_view()
@@ -124,8 +124,11 @@ def _draw_axes(axes: Axes, panel: Panel) -> None:
     widest = max(len(tick_label(float(f"{end:.2g}"))) for end in axes.get_xlim())
     _draw_ticks(axes.xaxis, panel["x"], most=7 if widest < 4 else 6 if widest < 6 else 4)
     _draw_ticks(axes.yaxis, panel["y"], most=7, whole=panel["layers"][0]["mark"] == "bars")
-    if sum(len(tick_label(tick)) + 1 for tick in panel["x"].get("ticks", ())) > 30:
-        axes.tick_params(axis="x", labelrotation=45, labelrotation_mode="xtick")
+    neighbours = [len(tick_label(a) + tick_label(b)) / 2 for a, b in pairwise(panel["x"].get("ticks", ()))]
+    if max(neighbours, default=0) * len(neighbours) > (
+        35 if is_number_line(panel) else 29
+    ):  # characters across
+        axes.tick_params(axis="x", labelrotation=35)
     if is_number_line(panel):
         axes.set_ylim(0, 1)
         axes.yaxis.set_visible(False)
@@ -154,7 +157,7 @@ def _draw_legend(figure: Figure, axes: Axes) -> None:
     if entries:
         figure.legend(
             list(entries.values()),
-            [textwrap.fill(_capitalised(name), 36, max_lines=2, placeholder="…") for name in entries],
+            [textwrap.fill(name, 36, max_lines=2, placeholder="…") for name in entries],
             loc="outside upper center",
             ncols=2 if max(map(len, entries)) <= 19 else 1,
             frameon=False,
@@ -163,11 +166,6 @@ def _draw_legend(figure: Figure, axes: Axes) -> None:
             labelspacing=0.2,
             columnspacing=1,
         )
-
-
-def _capitalised(label: str) -> str:
-    """Only a phrase: `x`, `pH` and `log(wage)` keep their case."""
-    return label[0].upper() + label[1:] if re.match(r"[a-z]{3,}([ ,-]|$)", label) else label
 
 
 def _without_styles(svg: str) -> str:

@@ -66,8 +66,8 @@ def changed(frame, column, **cells):
             ["7.77% higher", "+6.24% to +9.32%", "7.48%", "not in wage itself"],
         ),
         ("wages", "log(wage) ~ educ", ["8.82% higher"]),
-        ("mn-schools", "grad ~ log(sat)", ["1.528 higher", "1.536 higher", "twice the sat, it is 106.4"]),
-        ("mn-schools", "grad ~ log2(sat)", ["1.528 higher", "1.536 higher", "twice the sat, it is 106.4"]),
+        ("mn-schools", "grad ~ log(sat)", ["1.528 higher", "1.536 higher", "twice as high, it is 106.4"]),
+        ("mn-schools", "grad ~ log2(sat)", ["1.528 higher", "1.536 higher", "twice as high, it is 106.4"]),
         ("mn-schools", "grad ~ public + log(sat)", ["8.501 lower", "with public held fixed", "221.81"]),
         ("mn-schools", "grad ~ sat + I(sat^2)", ["228.55", "230.39", "peak at sat", "no meaning alone"]),
         ("animals", "log10(brain) ~ log(body)", ["0.495% higher", "41.03% higher", "says 0.496%"]),
@@ -105,7 +105,7 @@ def test_terms_have_rs_names_in_formula_order(run, frame):
         "log(x)",
         "factor(g)1",
     ]
-    assert "region “north”, rather than “East”" in terms[1]["meaning"]
+    assert "region is “north” rather than “East”" in terms[1]["meaning"]
 
 
 def test_the_printed_python_gives_the_printed_table(run, frame):
@@ -217,7 +217,7 @@ def test_an_unclear_decimal_mark_is_asked_for(run):
 
 def test_models_are_ranked_only_within_an_outcome(run, frame):
     output = words(run(frame, "log(y) ~ x"))
-    assert "AICc favours log(y) ~ x over log(y) ~ log(x)" in output
+    assert "AICc favours the log-linear model over the log-log model" in output
     assert "Models of y and of log(y) are not ranked against each other" in output
 
 
@@ -239,7 +239,7 @@ def test_a_rival_that_cannot_be_fitted_takes_no_rows_from_the_model(run, frame):
 )
 def test_a_stated_percent_is_the_ratio_of_two_predictions(run, frame, formula, higher, lower):
     meaning = figures(run(frame, formula, "--json"))["terms"][1]["meaning"]
-    size, direction = re.search(r"that is ([\d.]+)% (\w+)", meaning).groups()
+    size, direction = re.search(r"for y is ([\d.]+)% (\w+)", meaning).groups()
     model = smf.ols("np.log(y) ~ " + formula.split("~")[1].replace("log", "np.log"), frame).fit()
     ratio = np.exp(np.diff(model.predict(pd.DataFrame([lower, higher])))[0])
     assert float(size) * (1 if direction == "higher" else -1) == pytest.approx(100 * (ratio - 1), abs=0.0051)

@@ -8,8 +8,9 @@ import sqlalchemy as sa
 
 from question_bank.bank import builtin
 from tests.clients import text_of
+from tutor.jobs.table import run_next
 from tutor.lab import uploads
-from tutor.models import LabUpload
+from tutor.models import Job, LabUpload
 
 CSV = "pay,years,team\n" + "".join(f"{10 * 1.1**i + i % 3:.2f},{i + 1},{'ab'[i % 2]}\n" for i in range(40))
 
@@ -42,7 +43,7 @@ def test_a_stranger_uploads_a_table_and_compares_four_models(client):
 def test_a_typed_model_stands_beside_the_four(client):
     text = text_of(client.get(address_of(client), query_string={"formula": "pay ~ years + I(years^2)"}))
     assert "Your model As typed pay ~ years + I(years^2)" in text
-    assert "AICc favours pay ~ years + I(years^2) over pay ~ years" in text
+    assert "AICc favours your model over the linear model" in text
 
 
 def test_zeros_stop_only_the_models_that_log_them(client):
@@ -101,12 +102,19 @@ def test_a_table_is_private_even_once_cached_and_follows_a_guest_into_their_acco
 
 
 def test_a_table_expires_and_is_erased(client, session):
-    address = address_of(client)
-    session.scalars(sa.select(LabUpload)).one().created_at -= uploads.LIFETIME + timedelta(seconds=1)
+    address, day = address_of(client), uploads.LIFETIME + timedelta(seconds=1)
+    session.scalars(sa.select(LabUpload)).one().created_at -= day
+    session.scalars(sa.select(Job)).one().due_at -= day
     session.commit()
     assert client.get(address).status_code == 404
     assert "pay.csv" not in client.get("/lab").text
-    assert session.scalar(sa.select(LabUpload.id)) is None
+    upload(client, name="later.csv")
+    assert run_next(session)
+    assert session.scalars(sa.select(LabUpload.name)).all() == ["later.csv"]
+    assert (
+        session.scalar(sa.select(Job.due_at))
+        == session.scalar(sa.select(LabUpload.created_at)) + uploads.LIFETIME
+    )
 
 
 def test_uploads_are_bounded_for_a_person_and_for_the_site(client, new_client, monkeypatch):
