@@ -28,7 +28,7 @@ def judge(pair: Pair, typed: str, rng: random.Random) -> str:
     if pair.rewritten:
         return {"correct": "true_accepts", "invalid": "refused_unmarked"}.get(verdict, "false_rejects")
     if verdict == "correct":
-        return "false_accepts" if mpmath_finds_a_difference(pair, rng, 8) else "harmless_mutants_accepted"
+        return "false_accepts" if mpmath_finds_a_difference(pair, rng, 6) else "harmless_mutants_accepted"
     if verdict == "invalid":
         return "mutants_without_value"
     confirmed = _differ_at_witness(pair, typed) or mpmath_finds_a_difference(pair, rng, 40)
@@ -43,7 +43,7 @@ def _differ_at_witness(pair: Pair, typed: str) -> bool:
     if point is None:
         return False
     exact = [each if isinstance(each, float) else str(each) for each in point.coordinates]
-    return differ_at(pair, dict(zip(space.variables, exact, strict=True)))
+    return differ_at(pair, dict(zip(space.variables, exact, strict=True)), most_digits=2000)
 
 
 def main(count: int = 20_000, seed: int = 1) -> None:

@@ -77,7 +77,7 @@ ANSWERS = {
     "many odd roots": _repeated(lambda i: f"+0(-2)^({i}/997)"),
     "letters": _repeated(lambda i: "exp", end="q"),
     "ambiguous letters": _repeated(lambda i: "xe", end="_"),
-    "words": _repeated(lambda i: " up", "22.1"),
+    "words": _repeated(lambda i: " up", "23.4"),
     "superscripts": _repeated(lambda i: "²"),
     "many lines": "\n".join([f"y = exp(x) + 0|xz - {i}| + e^-{i}000 - e^-{i}000" for i in range(1, 13)]),
 }

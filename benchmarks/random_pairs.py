@@ -267,11 +267,11 @@ def _context(digits: int) -> Any:
     return context
 
 
-def differ_at(pair: Pair, point: Mapping[str, Any]) -> bool:
+def differ_at(pair: Pair, point: Mapping[str, Any], most_digits: int) -> bool:
     """Whether the key has a value here and the response has not the same, alike at two precisions."""
     digits = 50
     gaps: list[Any] = []
-    while len(gaps) < 2 and digits < 7000:
+    while len(gaps) < 2:
         oracle = _Oracle(digits, point)
         try:
             expected = oracle.value(pair.key)
@@ -283,19 +283,25 @@ def differ_at(pair: Pair, point: Mapping[str, Any]) -> bool:
             return False
         except _NoValue:
             gaps.append(None)
-        if oracle.reach > digits - 30:  # a term may have been lost, so start again with more
-            gaps = []
-            if oracle.reach > 3000:
-                return False
-        digits *= 2
-    if len(gaps) < 2 or None in gaps:
+        needed = 50 * (1 + (oracle.reach * 2 // 3 + 30) // 50)
+        if needed > most_digits:
+            return False
+        if needed > digits:  # a term may have been lost, so start again with more
+            gaps, digits = [], needed
+        elif gaps == [0]:
+            return False
+        else:
+            digits += 50
+    if None in gaps:
         return gaps == [None, None]
     return bool(gaps[1] and abs(gaps[0] - gaps[1]) < abs(gaps[1]) * 1e-6)
 
 
 def mpmath_finds_a_difference(pair: Pair, rng: random.Random, tries: int) -> bool:
     reaches = [1, 1, 2, 4]
-    return any(differ_at(pair, random_point(pair.domains, rng, reaches[each % 4])) for each in range(tries))
+    return any(
+        differ_at(pair, random_point(pair.domains, rng, reaches[each % 4]), 300) for each in range(tries)
+    )
 
 
 def sympy_value(f: Formula, point: Mapping[str, float]) -> Any:

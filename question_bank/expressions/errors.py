@@ -20,3 +20,7 @@ class Singular(NoValue):
 
 class OutOfReach(NoValue):
     """There may be a value, but it is too large, too small or too blurred for the digits in use."""
+
+
+class Blurred(OutOfReach):
+    """Out of reach only because something cannot be told from zero, so more digits may well help."""

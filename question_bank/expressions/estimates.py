@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from decimal import localcontext
 
 from question_bank.expressions.arithmetic import Arithmetic, Real
-from question_bank.expressions.errors import NoValue, OutOfReach, Singular
+from question_bank.expressions.errors import Blurred, NoValue, OutOfReach, Singular
 from question_bank.expressions.tree import Node, exponent_of_e
 
 Estimate = tuple[Real, Real, Real]
@@ -137,7 +137,7 @@ def _reciprocal(inner: Estimate, a: Arithmetic) -> Estimate:
     value, error, detail = inner
     size = abs(value)
     if size <= error * _SHARP:
-        raise Singular("it divides by zero") if is_zero(inner, a) else OutOfReach(_BLURRED)
+        raise Singular("it divides by zero") if is_zero(inner, a) else Blurred(_BLURRED)
     return 1 / value, (2 * error / size + a.rounding) / size, detail / size / size
 
 
@@ -166,7 +166,7 @@ def _logarithm(inner: Estimate, a: Arithmetic) -> Estimate:
     if value <= error * _SHARP:
         if value < -error:
             raise NoValue("it takes the log of a negative number")
-        raise Singular("it takes the log of zero") if is_zero(inner, a) else OutOfReach(_BLURRED)
+        raise Singular("it takes the log of zero") if is_zero(inner, a) else Blurred(_BLURRED)
     result = a.ln(value)
     size = abs(result)
     error, detail = 2 * error / value + (size + 1) * a.rounding, detail / value
@@ -192,7 +192,7 @@ def _sqrt(node: Node, values: Values, a: Arithmetic) -> Estimate:
         if value < -error:
             raise NoValue("it takes the square root of a negative number")
         if not is_zero(held, a):
-            raise OutOfReach(_BLURRED)
+            raise Blurred(_BLURRED)
         return a.zero
     root = a.sqrt(value)
     return root, error / root + root * a.rounding, detail / root
@@ -211,7 +211,7 @@ def _power(node: Node, values: Values, a: Arithmetic) -> Estimate:
         if whole and error:
             return _repeated(base, whole, a)
         if not is_zero(base, a) or (abs(exponent[0]) <= exponent[1] and not is_zero(exponent, a)):
-            raise OutOfReach(_BLURRED)
+            raise Blurred(_BLURRED)
         if exponent[0] > exponent[1]:
             return a.zero
         raise Singular("zero has no negative power, and no power zero")
@@ -231,15 +231,15 @@ def _repeated(blurred: Estimate, times: int, a: Arithmetic) -> Estimate:
     value, error, detail = blurred
     bound = (abs(value) + error) ** times
     if bound < a.smallest:
-        raise OutOfReach(_BLURRED)
+        raise Blurred(_BLURRED)
     return a.zero[0], bound, detail**times
 
 
 def _sign_of_power(exponent: Estimate, a: Arithmetic) -> int:
     """A negative number has whole powers and odd roots, as in school algebra: (-8)^(1/3) is -2."""
     value, error, detail = exponent
-    if error > min(detail, 1) * a.margin:
-        raise OutOfReach(_BLURRED)
+    if error + abs(value) * a.rounding > min(detail, 1) * a.margin:
+        raise Blurred(_BLURRED)
     root = _denominator(float(abs(value - round(value))))
     top = round(value * root)
     if root % 2 and abs(value * root - top) <= (error + abs(value) * a.rounding) * root:

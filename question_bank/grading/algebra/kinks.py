@@ -5,7 +5,9 @@ from decimal import Decimal
 from itertools import islice, pairwise, product
 from typing import NamedTuple
 
-from question_bank.expressions import Node
+from question_bank.expressions import Node, NoValue
+from question_bank.expressions.arithmetic import decimals
+from question_bank.expressions.errors import OutOfReach
 from question_bank.grading.algebra.domains import Coordinate, Domain, Point, Space, scatter
 from question_bank.grading.algebra.functions import Budget, Function, OutOfWork
 from question_bank.grading.algebra.roots import Scan, between, height, scan
@@ -86,7 +88,7 @@ class _Search:
         first = self.space.points[0]
         try:
             self._walk_from(first, thorough=True)
-            for point in self.space.points[1:3]:
+            for point in self.space.points[:3]:
                 self._keep([point], always=False)
             for index, uses in enumerate(self.uses):
                 if len(uses) > 1 and len({pattern[index] for pattern in self.patterns} - {None, 0}) < 2:
@@ -94,9 +96,17 @@ class _Search:
             self._look_far(first)
             for point in islice(self.queue, _MOST_PIECES):
                 self._walk_from(point, thorough=False)
+            in_sight = all(map(self._is_in_sight, range(len(self.kinks))))
         except OutOfWork:
             return self.found._replace(complete=False)
-        return self.found._replace(complete=len(self.queue) <= _MOST_PIECES)
+        return self.found._replace(complete=in_sight and len(self.queue) <= _MOST_PIECES)
+
+    def _is_in_sight(self, index: int) -> bool:
+        """A kink whose sign could never be worked out may be hiding anything."""
+        if any(pattern[index] is not None for pattern in self.patterns):
+            return True
+        found = self.kinks[index].at(self.space.points[0], decimals(100), self.budget)
+        return isinstance(found, NoValue) and not isinstance(found, OutOfReach)
 
     def _walk_from(self, point: Point, thorough: bool) -> None:
         for axis, domain in enumerate(self.space.domains):

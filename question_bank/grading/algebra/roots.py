@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from question_bank.expressions import NoValue
 from question_bank.expressions.arithmetic import FLOATS, decimals
-from question_bank.expressions.errors import OutOfReach
+from question_bank.expressions.errors import Blurred, OutOfReach
 from question_bank.expressions.estimates import looks_zero
 from question_bank.grading.algebra.domains import Domain, Point, scatter
 from question_bank.grading.algebra.functions import Budget, Function
@@ -34,17 +34,18 @@ class Scan(NamedTuple):
 def height(function: Function, point: Point, budget: Budget, insist: bool = True) -> float | None:
     """The value, squeezed into the range of floats; None if it has none, or its sign is in doubt."""
     budget.spend(_OVERHEAD + len(point.coordinates))
-    for arithmetic in (FLOATS, decimals(40)):
+    for arithmetic in (FLOATS, decimals(40), decimals(100)):
         found = function.at(point, arithmetic, budget)
-        if not isinstance(found, NoValue):
-            if looks_zero(found, arithmetic):
-                return 0.0
-            amount, error, _ = found
-            if (abs(amount) if arithmetic is FLOATS else amount.copy_abs()) > error:
-                return math.copysign(min(max(abs(float(amount)), 1e-300), 1e300), float(amount))
-        if not insist:
-            return None
-        if isinstance(found, NoValue) and not isinstance(found, OutOfReach):
+        if isinstance(found, NoValue):
+            if not isinstance(found, OutOfReach if arithmetic is FLOATS else Blurred):
+                break
+            continue
+        if looks_zero(found, arithmetic):
+            return 0.0
+        amount, error, _ = found
+        if (abs(amount) if arithmetic is FLOATS else amount.copy_abs()) > error:
+            return math.copysign(min(max(abs(float(amount)), 1e-300), 1e300), float(amount))
+        if not insist or arithmetic is not FLOATS:
             break
     return None
 
