@@ -26,7 +26,7 @@ LOOKS_LIKE_MISCONCEPTION = 0.3  # a wrong answer that is diagnosed although the 
 
 @dataclass(frozen=True)
 class Population:
-    sudden: bool  # a skill clicks all at once; otherwise each problem closes part of the gap
+    sudden: float  # the share for whom a skill clicks at once; for the rest, each problem narrows the gap
     prior: tuple[float, float] = (0.0, 1.0)  # the range of the share of the course known at the start
     pace: float = 0.25  # the median chance of the click, or share of the gap
     half_life_days: float | None = None  # of a new skill; it doubles with each day on which it is used well
@@ -37,6 +37,7 @@ class Student:
         self.syllabus, self.population = syllabus, population
         self.rng = rng = Random(seed)
         self.problems = 0
+        self.sudden = rng.random() < population.sudden
         skills = list(syllabus.by_skill)
         known = rng.uniform(*population.prior)
         # They know the course up to some point, with a ragged edge, and a gap here and there.
@@ -76,7 +77,9 @@ class Student:
                 diagnoses = frozenset({rng.choice(sorted(question.targets))})
         evidence = Evidence(question, self.now, float(right), diagnoses=diagnoses)
 
-        self._learn(question.skill)
+        self.strength[question.skill] += self._part(self.gain(question.skill)) * (
+            1 - self.strength[question.skill]
+        )
         if right:
             self.days_used[question.skill].add(self.problems // PROBLEMS_A_DAY)
         self.problems += 1
@@ -84,14 +87,14 @@ class Student:
             self._sleep(self.population.half_life_days)
         return evidence
 
-    def _learn(self, skill: str) -> None:
+    def gain(self, skill: str) -> float:
+        """The share of the gap that the next problem closes, on average."""
         ready = fmean([self.strength[need] for need in self.syllabus.prerequisites[skill]] or [1.0])
-        gain = self.pace[skill] * (UNREADY_PACE + (1 - UNREADY_PACE) * ready)
-        self.strength[skill] += self._part(gain) * (1 - self.strength[skill])
+        return self.pace[skill] * (UNREADY_PACE + (1 - UNREADY_PACE) * ready)
 
     def _sleep(self, half_life: float) -> None:
         for skill, days in self.days_used.items():
             self.strength[skill] *= self._part(0.5 ** (1 / (half_life * 2 ** len(days))))
 
     def _part(self, share: float) -> float:
-        return float(self.rng.random() < share) if self.population.sudden else share
+        return float(self.rng.random() < share) if self.sudden else share

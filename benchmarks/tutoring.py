@@ -28,15 +28,13 @@ MOST_PROBLEMS = 2000
 MOST_REPEATS = 40
 
 POPULATIONS = {
-    f"{rule}{name}": replace(population, sudden=rule == "sudden")
-    for name, population in {
-        "": Population(True),
-        ", forgetting": Population(True, half_life_days=15),
-        ", slow": Population(True, pace=0.15),
-        ", novices": Population(True, prior=(0, 0.2)),
-        ", advanced": Population(True, prior=(0.7, 1)),
-    }.items()
-    for rule in ("sudden", "gradual")
+    "sudden": Population(sudden=1),
+    "gradual": Population(sudden=0),
+    "both": Population(sudden=0.5),
+    "both, forgetting": Population(sudden=0.5, half_life_days=15),
+    "both, slow": Population(sudden=0.5, pace=0.15),
+    "both, novices": Population(sudden=0.5, prior=(0, 0.2)),
+    "both, advanced": Population(sudden=0.5, prior=(0.7, 1)),
 }
 
 

@@ -13,18 +13,21 @@ def press(page, name):
         page.get_by_role("button", name=name).click()
 
 
+def check(page, response):
+    page.get_by_role("textbox").fill(response)
+    page.get_by_role("button", name="Check").click()
+    expect(page.locator(".feedback")).to_be_visible()
+
+
 @pytest.mark.parametrize("screen", [PHONE, DESKTOP], ids=["phone", "desktop"])
-def test_a_session_from_a_mistake_to_mastery_and_its_summary(new_page, open_problem, screen):
+def test_a_session_with_mastery_a_mistake_and_a_summary(new_page, open_problem, screen):
     page = new_page(**screen)
-    for response in ("122.1", "22.1", "22.1", "22.1", "22.1"):
-        open_problem(page).get_by_role("textbox").fill(response)
-        page.get_by_role("button", name="Check").click()
-        expect(page.locator(".feedback")).to_be_visible()
-        if page.get_by_text("You have mastered").count():
-            break
+    for _ in range(4):
+        check(open_problem(page), "22.1")
     expect(page.locator("#announcer")).to_contain_text("You have mastered")
     assert_accessible(page)
 
+    check(open_problem(page), "122.1")
     press(page, "Stop here")
     expect(page.get_by_role("heading", name="Session complete")).to_be_visible()
     expect(page.locator(".moves")).to_contain_text("Mastered")
@@ -33,7 +36,7 @@ def test_a_session_from_a_mistake_to_mastery_and_its_summary(new_page, open_prob
     expect(page.locator(".timeline")).to_contain_text("Mastered: 1")
     assert_accessible(page)
     page.locator(".skill-map, .units").get_by_role("link", name="The slope as a percent").click()
-    expect(page.get_by_text("Next review")).to_be_visible()
+    expect(page.get_by_text("It is due for review")).to_be_visible()
     assert_accessible(page)
 
     page.goto("/mistakes")
@@ -53,7 +56,7 @@ def test_a_beginner_gets_through_the_placement_check(new_page, scripts):
         page.get_by_role("button", name="I can’t do this yet").click()
         expect(page.get_by_role("heading", name="Worked solution")).to_be_visible()
         press(page, "Next problem")
-    expect(page.get_by_text("start is the beginning")).to_be_visible()
+    expect(page.get_by_text("nothing to skip yet")).to_be_visible()
     press(page, "Continue")
     expect(page.get_by_role("button", name="Hint")).to_be_visible()
 
@@ -75,9 +78,7 @@ def test_the_map_can_be_walked_by_keyboard_and_its_labels_fit(new_page):
 
 
 def test_the_command_finds_mastery_as_the_running_site_left_it(page, open_problem, server):
-    open_problem(page).get_by_role("textbox").fill("22.1")
-    page.get_by_role("button", name="Check").click()
-    expect(page.locator(".feedback")).to_be_visible()
+    check(open_problem(page), "22.1")
     assert server.run("rebuild-mastery").stdout.endswith("Changed: 0.\n")
     with Session(sa.create_engine(**engine_options(server.settings), poolclass=sa.NullPool)) as session:
         session.execute(sa.text("UPDATE learners SET state = '{}'"))

@@ -14,7 +14,7 @@ from tutor.drills.selection import MIXED, asked_for, choose
 from tutor.mastery import tracking
 from tutor.mastery.advice import policy_for
 from tutor.mastery.reasons import reason
-from tutor.models import Problem, StoredLearner, User
+from tutor.models import Problem, StoredLearner, TutoredProblem, User
 
 
 def open_problem(session: Session, user: User, drill: str) -> Problem | None:
@@ -65,6 +65,8 @@ def next_problem(
 def up_next(session: Session, user: User | None, now: datetime) -> str:
     """Where "Continue" will lead and why, as Markdown."""
     if user and (problem := open_problem(session, user, MIXED)):
-        return f"You have a problem open: *{problem.stored_variant.title}*."
+        tutored = session.get_one(TutoredProblem, problem.id)
+        why = reason(builtin(), tutored.why, problem.stored_variant.skill, tutored.about)
+        return f"{why} You have a problem open."
     choice = policy_for(session, user.id if user else None, now).next()
     return reason(builtin(), choice.why, choice.question.skill, choice.about)

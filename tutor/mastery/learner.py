@@ -69,11 +69,13 @@ def observe(model: Model, learner: Learner, evidence: Evidence) -> Learner:
 
     skill = evidence.question.skill
     chance = model.chance(history, Question.typical(skill), evidence.at)
-    standings = {**learner.standings, skill: after_answer(learner.standing(skill), evidence, chance)}
+    latest = Recent(evidence.question.id, skill)
+    standing = after_answer(learner.standing(skill), evidence, chance, repeated=latest in learner.recent[:1])
+    standings = {**learner.standings, skill: standing}
     if evidence.clean:
         for vouched in evidence.vouches_for:
             standings[vouched] = placed(standings.get(vouched, _UNTOUCHED), evidence.at)
-    recent = (Recent(evidence.question.id, skill), *learner.recent)[:RECENT_PROBLEMS]
+    recent = (latest, *learner.recent)[:RECENT_PROBLEMS]
     return Learner(history, standings, mistakes, recent)
 
 

@@ -19,7 +19,7 @@ GETTING_SOMEWHERE = 0.5  # a run that keeps a skill open although a prerequisite
 
 # What counts against a question, on the scale of a miss of the target chance.
 GUESSING_COST = 0.4  # a guessable answer proves less
-REPEAT_COST = 0.6  # for the question just asked; less for each problem since
+REPEAT_COST = 0.45  # for the question just asked; less for each problem since
 JITTER = 0.05
 
 

@@ -12,6 +12,7 @@ MASTERY_CHANCE = 0.8
 SHORT_RUN = 1.5
 LONG_RUN = 3.0
 RUN_BY_DIFFICULTY = {1: 0.7, 2: 1.0, 3: 1.2}
+REPEAT_PROOF = 0.5  # the same question twice running can be done by copying the last solution
 RUN_KEPT_AFTER_MISS = 0.25
 PLACED_RUN = 0.5  # one more typical answer confirms a placement
 MOST_BEFORE_MASTERY = 0.9  # so that "nearly" never rounds to 100%
@@ -52,11 +53,11 @@ class Standing:
         return self.due_at is not None and self.due_at <= now
 
 
-def after_answer(before: Standing, evidence: Evidence, chance: float) -> Standing:
+def after_answer(before: Standing, evidence: Evidence, chance: float, *, repeated: bool) -> Standing:
     """After a first try. `chance` is the model's on a typical question, with that try counted."""
     if evidence.clean:
         proof = RUN_BY_DIFFICULTY[evidence.question.difficulty] * evidence.beyond_luck
-        run = min(LONG_RUN, before.run + proof)
+        run = min(LONG_RUN, before.run + proof * (REPEAT_PROOF if repeated else 1))
     else:
         run = before.run * max(evidence.credit, RUN_KEPT_AFTER_MISS)
     progress = max(run / LONG_RUN, min(run / SHORT_RUN, chance / MASTERY_CHANCE))

@@ -45,7 +45,7 @@ def after(*answers, learner=None):
 
 
 def mastering(*skills):
-    return [answer(f"{skill}-{difficulty}") for skill in skills for difficulty in (1, 2, 2)]
+    return [answer(f"{skill}-{difficulty}") for skill in skills for difficulty in (2, 1, 2)]
 
 
 def policy(learner, now=NOW, **options):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -12,12 +13,22 @@ def standing(*answers):
     return after(*answers).standing("logs")
 
 
-def answers_to_master(repeated, *before):
-    return next(n for n in range(1, 30) if standing(*before, *[repeated] * n).level is Level.MASTERED)
+def like(evidence, count):
+    """Answers to as many different questions of the same kind."""
+    return [replace(evidence, question=replace(evidence.question, id=str(n))) for n in range(count)]
+
+
+def answers_to_master(evidence, *before):
+    return next(n for n in range(1, 30) if standing(*before, *like(evidence, n)).level is Level.MASTERED)
 
 
 def test_a_student_who_knows_it_is_through_in_two():
     assert answers_to_master(answer("logs-2")) == 2
+
+
+def test_the_same_question_twice_running_proves_less():
+    easy = answer("logs-1")
+    assert standing(*like(easy, 3)).known and not standing(*[easy] * 3).known
 
 
 def test_easy_or_guessable_questions_and_a_bad_start_take_more():
@@ -36,9 +47,9 @@ def test_nothing_but_unaided_first_tries_reaches_mastery(help):
 @pytest.mark.parametrize(("bias", "needed"), [(-50, 3), (50, 2)])
 def test_no_fitted_weights_make_mastery_free_or_impossible(bias, needed):
     learner = Learner()
-    for _ in range(needed):
+    for evidence in like(answer("logs-2"), needed):
         assert not learner.standing("logs").known
-        learner = observe(Model({}, {"bias": bias}), learner, answer("logs-2"))
+        learner = observe(Model({}, {"bias": bias}), learner, evidence)
     assert learner.standing("logs").level is Level.MASTERED
 
 

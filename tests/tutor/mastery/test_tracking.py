@@ -157,11 +157,11 @@ def test_a_rebuild_follows_the_grade_that_stands(session, user):
 
 def test_practice_never_lowers_the_best_standing(session, user):
     times = [tick() for _ in range(8)]
-    for at, responses in zip(times, [RIGHT] * 3 + [RATIO] * 5, strict=True):
+    for at, responses in zip(times, [RIGHT] * 4 + [RATIO] * 4, strict=True):
         send(session, give(session), responses, at)
     assert load_learner(session, user.id).standing(SKILL).level is Level.LEARNING
     best = best_standings(session, user.id, tick())[SKILL]
-    assert (best.progress, best.at) == (1, times[2])
+    assert (best.progress, best.at) == (1, times[3])
     assert 0 < best_standings(session, user.id, times[1])[SKILL].progress < 1
     assert best_standings(session, user.id, NOW) == {}
 
@@ -169,7 +169,7 @@ def test_practice_never_lowers_the_best_standing(session, user):
 def test_a_guests_work_is_merged_in_order_and_lowers_no_best_standing(member, new_client, session):
     ada = member("ada")
     guest = new_client()
-    earlier = [give(session) for _ in range(3)]
+    earlier = [give(session) for _ in range(4)]
     guest.send("/software", style="r")
     for problem in earlier:  # the misses break up the run that mastered it
         answer(ada, problem, **RIGHT)
@@ -177,7 +177,7 @@ def test_a_guests_work_is_merged_in_order_and_lowers_no_best_standing(member, ne
     user_id = earlier[0].user_id
     guest.sign_in("ada")
     learner = load_learner(session, user_id)
-    assert (learner.history.answered, learner.standing(SKILL).ever_mastered) == (6, False)
+    assert (learner.history.answered, learner.standing(SKILL).ever_mastered) == (8, False)
     assert best_standings(session, user_id, now())[SKILL].progress == 1
     assert_rebuilds_the_same(session, user_id)
 

@@ -15,7 +15,7 @@ def test_history_is_in_pages_and_holds_only_ones_own_work(guest, member, session
 
 
 def test_the_timeline_rises_with_mastery_and_falls_with_a_lapse(guest, session):
-    for response in ["22.1"] * 3 + ["5"] * 2:
+    for response in ["22.1"] * 4 + ["5"] * 2:
         answer(guest, problem := give(session), change=response)
     points = timeline(session, problem.user_id, now()).points
     assert [(point.begun, point.mastered) for point in points] == [(1, 0), (1, 1), (1, 0)]
