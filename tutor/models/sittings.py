@@ -1,12 +1,14 @@
 """One student's go at a quiz: its questions, the answers saved so far and its score."""
 
 from datetime import datetime
+from enum import StrEnum
 from fractions import Fraction
+from uuid import UUID
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from tutor.models.base import Base
+from tutor.models.base import Base, one_of
 from tutor.models.courses import Membership
 from tutor.models.quizzes import Quiz
 from tutor.models.work import Problem
@@ -66,6 +68,14 @@ class Sitting(Base):
         return self.score / self.points if self.points else Fraction(0)
 
 
+class Void(StrEnum):
+    """How a question that was voided is scored."""
+
+    FULL_MARKS = "full-marks"
+    LEFT_OUT = "left-out"
+    BETTER_OF = "better-of"  # left out, unless it raises the student's mark
+
+
 class SittingQuestion(Base):
     """A problem in its place in a sitting."""
 
@@ -80,6 +90,14 @@ class SittingQuestion(Base):
     position: Mapped[int]  # from 1
     points: Mapped[Fraction]
     score: Mapped[Fraction] = mapped_column(default=Fraction(0))
+    waiting: Mapped[list[str]] = mapped_column(sa.JSON, default=list, server_default="[]")  # unmarked parts
+
+    # Only tutor/corrections writes these. An override or an excuse outranks a void.
+    override: Mapped[Fraction | None]  # in points
+    is_excused: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
+    void: Mapped[Void | None] = mapped_column(one_of(Void))
+    # The variant as it was drawn, once the problem has moved to a copy with a mended key.
+    drawn_variant_id: Mapped[UUID | None] = mapped_column(sa.ForeignKey("variants.id"), index=True)
 
     problem: Mapped[Problem] = relationship(lazy="joined", innerjoin=True)
 

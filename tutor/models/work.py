@@ -104,4 +104,5 @@ class Grade(Base):
     # Who gave it; nobody, when the checker did.
     marker_id: Mapped[int | None] = mapped_column(sa.ForeignKey("users.id", ondelete="SET NULL"))
     reason: Mapped[str]
+    regrade_id: Mapped[int | None] = mapped_column(sa.ForeignKey("regrades.id", ondelete="SET NULL"))
     created_at: Mapped[datetime] = mapped_column(default=now)

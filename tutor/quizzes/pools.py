@@ -15,7 +15,7 @@ from tutor.attempts.variants import store_variant
 from tutor.courses.bank import bank_of
 from tutor.db import lock
 from tutor.jobs.table import job
-from tutor.models import PooledVariant, Problem, Quiz, QuizItem, StoredVariant, now
+from tutor.models import PooledVariant, Problem, Quiz, QuizItem, SittingQuestion, StoredVariant, now
 from tutor.quizzes.drawing import Recipe, draw_hand
 
 _SLICE_SECONDS = 0.5  # then other jobs have their turn
@@ -88,6 +88,7 @@ def empty_pools(session: Session, items: Sequence[QuizItem]) -> None:
 
 def discard_variants(session: Session, ids: Sequence[UUID]) -> None:
     unused = ~sa.exists().where(Problem.variant_id == StoredVariant.id)
+    unused &= ~sa.exists().where(SittingQuestion.drawn_variant_id == StoredVariant.id)
     for start in range(0, len(ids), 1000):
         batch = StoredVariant.id.in_(ids[start : start + 1000])
         session.execute(

@@ -31,8 +31,11 @@ class Release:
             return Released(sitting.checks, sitting.checks and quiz.solutions is Reveal.AT_ONCE)
         if sitting.is_preview or (quiz.solutions_released_at and not self._is_being_sat(quiz)):
             return Released(marks=True, solutions=True)
-        marks = sitting.checks or quiz.marks_released_at is not None or self._has_come(quiz, quiz.marks)
+        marks = sitting.checks or self.marks_of(quiz)
         return Released(marks, marks and self._has_come(quiz, quiz.solutions))
+
+    def marks_of(self, quiz: Quiz) -> bool:
+        return quiz.marks_released_at is not None or self._has_come(quiz, quiz.marks)
 
     def last_close(self, quiz: Quiz) -> datetime | None:
         return self._last_closes[quiz.id]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from fractions import Fraction
@@ -10,7 +10,7 @@ from fractions import Fraction
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from tutor.models import Membership, Milestone, Quiz, Sitting
+from tutor.models import Membership, Milestone, Quiz, QuizOverride, Sitting
 from tutor.quizzes.dates import Window, is_past
 from tutor.quizzes.release import Release
 from tutor.quizzes.timetable import Timetable, timetables
@@ -25,6 +25,7 @@ class State(StrEnum):
     IN_PROGRESS = "in progress"
     DONE = "done"
     MISSED = "missed"
+    EXCUSED = "excused"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,14 @@ class Result:
     counted: Sitting | None = None
     sittings_left: int = 0
     skills: Sequence[tuple[str, Fraction]] = ()  # of a mastery goal, each with the share that it earns
+    is_overridden: bool = False  # staff set `share`
+
+    @property
+    def unmarked(self) -> int:
+        """Answers that wait for a person. Until they are marked, `share` is only what is known so far."""
+        if self.is_overridden or self.state is State.EXCUSED:
+            return 0
+        return sum(sitting.undecided for sitting in self.sittings if sitting.checks or not sitting.is_open)
 
     @property
     def score(self) -> Fraction | None:
@@ -62,13 +71,31 @@ def results(
     )
     sittings, milestones = _sittings(session, quizzes, whose), _milestones(session, quizzes, whose)
     release = Release(session, quizzes, now)
-    return {
+    found = {
         (table.quiz.id, person.id): _of_goal(table, person, milestones[person.id], now)
         if table.quiz.is_mastery
         else _of_sittings(table, person, sittings[table.quiz.id, person.id], release, now)
         for table in timetables(session, quizzes, people[0] if len(people) == 1 else None)
         for person in people
     }
+    overrides = sa.select(QuizOverride).join(Membership).where(whose)
+    for override in session.scalars(overrides.where(QuizOverride.quiz_id.in_([quiz.id for quiz in quizzes]))):
+        if result := found.get(key := (override.quiz_id, override.membership_id)):
+            found[key] = _overridden(result, override.share, release)
+    return found
+
+
+def _overridden(result: Result, share: Fraction | None, release: Release) -> Result:
+    if share is None:
+        return replace(result, state=State.EXCUSED, share=None, is_released=True, is_late=False)
+    return replace(
+        result,
+        state=State.IN_PROGRESS if result.open_sitting else State.DONE,
+        share=share,
+        is_released=result.is_released or release.marks_of(result.quiz),
+        is_late=False,
+        is_overridden=True,
+    )
 
 
 def counted_sitting(quiz: Quiz, sittings: Iterable[Sitting]) -> Sitting | None:

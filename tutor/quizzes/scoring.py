@@ -3,25 +3,76 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from tutor.models import Attempt, Sitting
+from blinker import Signal
+from sqlalchemy.orm import object_session
+
+from tutor.models import Attempt, Sitting, SittingQuestion, Void
 from tutor.quizzes.dates import is_past
 from tutor.quizzes.paper import Sheet
+
+# Sent by the session, with `quiz_id` and `membership_id`, in any transaction that may change that result.
+score_changed = Signal()
 
 
 def rescore(sitting: Sitting, paper: Sequence[Sheet]) -> None:
     """Call it, with the sitting locked, after any change to its grades or its due time."""
-    counted: list[Attempt] = []
-    undecided = 0
-    for sheet in paper:
-        parts = sheet.work.variant.parts
-        best = [attempt for part in parts if (attempt := counted_attempt(sheet, part))]
-        earned = sum((credit(sitting, attempt) for attempt in best), Fraction(0))
-        sheet.question.score = sheet.question.points * earned / len(parts)
-        counted += best
-        undecided += sum(_awaits_a_person(sheet, part) for part in parts)
+    for sheet, score in zip(paper, question_scores(paper), strict=True):
+        sheet.question.score = score
+        sheet.question.waiting = [part for part in sheet.work.variant.parts if awaiting(sheet, part)]
     sitting.score = sum((sheet.question.score for sheet in paper), Fraction(0))
-    sitting.is_late = any(is_past(sitting.due_at, attempt.created_at) for attempt in counted)
-    sitting.undecided = undecided
+    sitting.is_late = any(
+        is_past(sitting.due_at, attempt.created_at) for sheet in paper for attempt in _counted(sheet)
+    )
+    sitting.undecided = sum(len(sheet.question.waiting) for sheet in paper)
+    if not sitting.is_preview:
+        whose = {"quiz_id": sitting.quiz_id, "membership_id": sitting.membership_id}
+        score_changed.send(object_session(sitting), **whose)
+
+
+def question_scores(paper: Sequence[Sheet]) -> list[Fraction]:
+    """A question that is left out scores as the rest do on average, which is the same as not counting it."""
+    counted = [sheet for sheet in paper if not is_left_out(sheet.question)]
+    scores = {sheet.question.position: _own_score(sheet) for sheet in counted}
+    points = sum(sheet.question.points for sheet in counted)
+    average = sum(scores.values(), Fraction(0)) / points if points else Fraction(1)
+    for sheet in paper:
+        if is_left_out(question := sheet.question):
+            may_count = question.void is Void.BETTER_OF and not question.is_excused
+            floor = earned(sheet) if may_count else Fraction(0)
+            scores[question.position] = max(question.points * average, floor)
+    return [scores[sheet.question.position] for sheet in paper]
+
+
+def is_left_out(question: SittingQuestion) -> bool:
+    voided = question.void in (Void.LEFT_OUT, Void.BETTER_OF)
+    return question.override is None and (question.is_excused or voided)
+
+
+def earned(sheet: Sheet) -> Fraction:
+    """The points that the answers earn, whatever staff have put in their place."""
+    credits = sum((credit(sheet.sitting, attempt) for attempt in _counted(sheet)), Fraction(0))
+    return sheet.question.points * credits / len(sheet.work.variant.parts)
+
+
+def awaiting(sheet: Sheet, part: str) -> Attempt | None:
+    """The part's first answer that waits for a person, if a mark for it could change the score."""
+    question, attempts = sheet.question, _in_the_running(sheet, part)
+    is_voided = question.void in (Void.FULL_MARKS, Void.LEFT_OUT)
+    is_set = question.override is not None or question.is_excused or is_voided
+    if is_set or any(each.grade.score == 1 for each in attempts):
+        return None
+    return next((each for each in attempts if each.grade.score is None), None)
+
+
+def _own_score(sheet: Sheet) -> Fraction:
+    question = sheet.question
+    if question.override is not None:
+        return question.override
+    return question.points if question.void is Void.FULL_MARKS else earned(sheet)
+
+
+def _counted(sheet: Sheet) -> list[Attempt]:
+    return [attempt for part in sheet.work.variant.parts if (attempt := counted_attempt(sheet, part))]
 
 
 def counted_attempt(sheet: Sheet, part: str) -> Attempt | None:
@@ -39,10 +90,6 @@ def credit(sitting: Sitting, attempt: Attempt) -> Fraction:
 def _in_the_running(sheet: Sheet, part: str) -> list[Attempt]:
     """Without checks, only the answer that was handed in last: a sitting may be reopened, and it changed."""
     if sheet.sitting.checks:
-        return sheet.work.attempts_at(0, part)
+        tries = sheet.work.attempts_at(0, part)
+        return tries[-1:] if sheet.work.variant.parts[part].kind == "written" else tries  # drafts, until then
     return [attempt] if (attempt := sheet.attempt_shown(part)) else []
-
-
-def _awaits_a_person(sheet: Sheet, part: str) -> bool:
-    scores = [attempt.grade.score for attempt in _in_the_running(sheet, part)]
-    return None in scores and 1 not in scores

@@ -8,6 +8,7 @@ from fractions import Fraction
 from uuid import UUID
 
 import sqlalchemy as sa
+from blinker import Signal
 from sqlalchemy.orm import Session
 
 from question_bank.language.errors import AuthorError
@@ -19,6 +20,9 @@ from tutor.quizzes.sitting.timing import watch
 from tutor.quizzes.timetable import Timetable, timetable_of
 
 Dealt = tuple[QuizItem, int | None, UUID]  # an item, one of its hands, and a variant of that hand
+
+# Sent by the session, with `sitting`, so that it gets the keys that were mended before it began.
+sitting_dealt = Signal()
 
 
 def start(session: Session, quiz: Quiz, student: Membership, number: int, now: datetime) -> Sitting:
@@ -84,6 +88,7 @@ def new_sitting(
         questions=questions,
     )
     session.add(sitting)
+    sitting_dealt.send(session, sitting=sitting)
     return sitting
 
 
