@@ -51,7 +51,10 @@ def looks_zero(found: Estimate, arithmetic: Arithmetic) -> bool:
     value, error, detail = found
     if arithmetic.context is None:
         return bool(abs(value) <= error <= detail * arithmetic.margin)
-    return bool(value.copy_abs() <= error <= arithmetic.context.copy().multiply(detail, arithmetic.margin))
+    if value.copy_abs() > error or not detail:
+        return False
+    # By powers of ten, which cannot overflow and need no context.
+    return bool(detail.is_infinite() or error.adjusted() - detail.adjusted() < arithmetic.margin.adjusted())
 
 
 def is_zero(found: Estimate, arithmetic: Arithmetic) -> bool:

@@ -29,7 +29,7 @@ _GLUED_BASE = re.compile(
 _LATEX = re.compile(r"\\(left|right|cdot|times|div|[dt]?frac|[,;! ]|(?=[A-Za-z]))")
 _LATEX_SIGNS = {"cdot": "*", "times": "*", "div": "/", "frac": "frac", "dfrac": "frac", "tfrac": "frac"}
 _ADVICE = {
-    "%": "A % sign can only come at the end of a number. Inside a calculation, write 12% as 0.12.",
+    "%": "A % sign cannot go here. Leave it out, or inside a calculation write 12% as 0.12.",
     "=": "Type just the answer, without an = sign in the middle.",
     "!": "Factorials (!) are not used here. Remove the !.",
     ".": "This point is not part of a number. Remove it, or type * to multiply.",
@@ -126,10 +126,17 @@ class Scanner:
             pieces = [(*known, found.end())]
         else:
             pieces = self.vocabulary.divide(text, index)
-        for kind, meaning, end in pieces:
+        for number, (kind, meaning, end) in enumerate(pieces, 1):
+            if number == len(pieces) > 1 and self._is_glued_base(kind, text, end):
+                self.tokens.append(("_", "_", index))
+                self.notes.append(f"log{meaning}(…) is read as a log to base {meaning}.")
             self.tokens.append((kind, meaning, index))
             index = end
         return self._base(text, index) if (kind, meaning) == ("function", "log") else index
+
+    def _is_glued_base(self, kind: str, text: str, end: int) -> bool:
+        """The b of logb(x), or the e of loge(x): a subscript that was lost in pasting."""
+        return kind != "function" and self.tokens[-1][:2] == ("function", "log") and text.startswith("(", end)
 
     def _base(self, text: str, index: int) -> int:
         """The base, if one is written straight after `log`."""

@@ -70,14 +70,13 @@ class Vocabulary:
             advice = "To multiply, type *."
         else:
             advice = f"Did you mean {near}?" if (near := self._nearest(word)) else ""
-        known = (
-            f"You can use {_listed(self.variables)}, numbers"
-            if self.variables
-            else "This answer has no variables: use numbers"
-        )
-        sentences = (f"“{shown}” is not a name in this question.", advice, known)
+        if not self.variables:
+            known = "This answer has no variables: use numbers, e, pi and functions such as ln and exp."
+        else:
+            are = "only variable here is" if len(self.variables) == 1 else "variables here are"
+            known = f"The {are} {', '.join(self.variables)}; you can also use e, pi, ln, exp, sqrt and abs."
         return ExpressionError(
-            " ".join(filter(None, sentences)) + ", e, pi and functions such as ln, exp and sqrt.", start
+            " ".join(filter(None, (f"“{shown}” is not a name here.", advice, known))), start
         )
 
     def _nearest(self, word: str) -> str | None:
@@ -120,7 +119,3 @@ def _spellings(variable: str) -> list[str]:
     if all(character in SUBSCRIPTS for character in lowered):
         endings.append(lowered)
     return [each + ending for each in stems for ending in endings]
-
-
-def _listed(words: tuple[str, ...]) -> str:
-    return f"the variable {words[0]}" if len(words) == 1 else f"the variables {', '.join(words)}"

@@ -158,7 +158,7 @@ def wrong_form(form: str, earned: Result, rules: Rules) -> Result:
 def no_value(reason: NoValue, notes: tuple[str, ...], text: str, start: int) -> ExpressionError:
     comma = "".join(f" {note}" for note in notes if note.startswith("The comma"))
     return ExpressionError(
-        f"That has no value that can be marked, because {reason}.{comma or ' Check what you typed.'}",
+        f"That cannot be marked, because {reason}.{comma or ' Check what you typed.'}",
         len(text) - len(text[start:].lstrip()),
     )
 

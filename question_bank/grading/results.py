@@ -1,7 +1,7 @@
 """What reading and marking give back, and the course settings that marking obeys."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Literal, NamedTuple
@@ -76,11 +76,11 @@ _CATALOGUE = {
     "rounded-constant": _Diagnosis(
         "Rounded constant",
         HALF,
-        "The shape is right, but a number in it is rounded. Type the calculation that gave you that number, "
-        "in place of its decimal.",
+        "That is nearly right, but a number in it has been rounded. Replace that number with the calculation "
+        "that gave it to you.",
     ),
     "wrong-sign": _Diagnosis(
-        "Wrong sign", NOTHING, "Check the sign: should this be positive or negative, a rise or a fall?"
+        "Wrong sign", NOTHING, "The sign is wrong. Should this be positive or negative, a rise or a fall?"
     ),
     "wrong-base": _Diagnosis(
         "Wrong base",
@@ -163,12 +163,19 @@ CORRECT: Mapping[Solution, Result] = {
     "exact": Result("correct", FULL, "exact", message="Correct."),
     "approximate": Result("correct", FULL, "approximate", message="Correct, by the rule of thumb."),
 }
-INCORRECT = Result("incorrect", NOTHING, message="That is not right. Check your working and try again.")
+INCORRECT = Result("incorrect", NOTHING, message="That is not right. Check your working.")
 UNDECIDED = Result(
     "undecided",
     message="The checker cannot tell whether that is right, so it has not used up a try. "
     "Type it in a simpler form if you can.",
 )
+
+
+def with_notes(result: Result, notes: tuple[str, ...]) -> Result:
+    """A wrong answer that shows no known mistake may have been meant another way, so say how it was read."""
+    if not notes or result.verdict != "incorrect" or result.diagnosis:
+        return result
+    return replace(result, message=" ".join((result.message, *notes[:3])))
 
 
 def advice(diagnosis: str) -> str:

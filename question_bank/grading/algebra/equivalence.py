@@ -5,6 +5,7 @@ to see), the same points are tried again with more and more digits, within a fix
 """
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from decimal import localcontext
 from enum import Enum, auto
 from functools import cached_property
@@ -246,8 +247,9 @@ class _Check:
 
     def _in_decimals(self, point: Point, digits: int) -> _At:
         arithmetic = decimals(digits)
-        with localcontext(arithmetic.context):
+        with suppress(ArithmeticError), localcontext(arithmetic.context):
             return self._at(point, arithmetic)
+        return _At.OUT_OF_REACH
 
     def _at(self, point: Point, arithmetic: Arithmetic) -> _At:
         expected = self.key.at(point, arithmetic, self.budget)

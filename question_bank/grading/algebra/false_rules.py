@@ -106,6 +106,12 @@ def _exp_of_sum(node: Node) -> Node | None:
     return add(_each(found[1], lambda term: apply("power", found[0], term))) if found else None
 
 
+def _exp_of_signed_sum(node: Node) -> Node | None:
+    """As above, but e^(A - B) keeps its minus in the power: e^A + e^(-B)."""
+    found = _base_and_exponent(node, "sum")
+    return add(apply("power", found[0], term) for term in found[1].args) if found else None
+
+
 def _exp_of_product(node: Node) -> Node | None:
     found = _base_and_exponent(node, "product")
     return multiply(_each(found[1], lambda factor: apply("power", found[0], factor))) if found else None
@@ -152,6 +158,7 @@ _RULES: list[tuple[str, Callable[[Node], Node | None]]] = [
     ("power-of-log", _log_raised),
     ("power-applied-to-coefficient", _power_applied_to_coefficient),
     ("exp-of-sum", _exp_of_sum),
+    ("exp-of-sum", _exp_of_signed_sum),
     ("exp-of-product", _exp_of_product),
     ("power-of-sum", _power_of_sum),
 ]

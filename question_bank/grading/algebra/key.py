@@ -40,6 +40,7 @@ from question_bank.grading.results import (
     Result,
     Rules,
     diagnosed,
+    with_notes,
 )
 
 _HUNDRED = number(100)
@@ -88,12 +89,12 @@ def where_it_fails(comparison: Comparison, variables: frozenset[str]) -> str:
     if point is None or not (comparison.reason or comparison.agreed_elsewhere) or not variables:
         return ""
     places = [each for each in zip(point.variables, point.coordinates, strict=True) if each[0] in variables]
-    near = " and ".join(f"{variable} = {amount:.4g}" for variable, amount in places)
+    near = ", ".join(f"{variable} = {amount:.4g}" for variable, amount in places)
     negative = " and ".join(variable for variable, amount in places if amount < 0)
-    allowed = f"{negative} can be negative here" if negative else "the question allows that"
+    allowed = f" In this question {negative} can be negative." if negative else ""
     if comparison.reason:
-        return f"It has no value near {near}, because {comparison.reason}, and {allowed}."
-    return f"It works for some values, but not near {near}, and {allowed}."
+        return f"It has no value near {near}, because there {comparison.reason}.{allowed}"
+    return f"It works for some values but not for all: try {near}.{allowed}"
 
 
 class ExpressionKey(Key):
@@ -128,7 +129,7 @@ class ExpressionKey(Key):
 
     def _mark(self, text: str, rules: Rules) -> Result:
         budget = Budget()
-        response, _ = self._function(text, rules, budget)
+        response, notes = self._function(text, rules, budget)
         result = self._by_value(response, rules, budget)
         if result.score:
             key = self.solutions.wanted[0]
@@ -136,7 +137,7 @@ class ExpressionKey(Key):
                 return wrong_form(self.form, result, rules)
             if self.original and types_back(response.tree, self.original, key.tree):
                 return wrong_form("", result, rules)
-        return result
+        return with_notes(result, notes)
 
     def _by_value(self, response: Function, rules: Rules, budget: Budget) -> Result:
         comparisons: dict[Function, Comparison] = {}

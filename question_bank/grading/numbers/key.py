@@ -21,6 +21,7 @@ from question_bank.grading.results import (
     Rules,
     advice,
     diagnosed,
+    with_notes,
 )
 
 # By the part's unit and the typed one: the right number with the wrong label.
@@ -102,7 +103,7 @@ class NumberKey(Key):
                 return wrong_form(self.form, result, rules)
             if self.original and types_back(quantity.tree, self.original, number(0)):
                 return wrong_form("", result, rules)
-        return result
+        return with_notes(result, quantity.notes)
 
     def _by_value(self, quantity: Quantity, rules: Rules) -> Result:
         amount = quantity.amount

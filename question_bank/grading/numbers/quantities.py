@@ -138,7 +138,7 @@ class QuantityReader:
         try:
             return parse_response(bare, (), decimal_mark, start)
         except ExpressionError as error:
-            rest = bare[error.position :].strip()
+            rest = bare[error.position :].strip(" )")
             if error.message.startswith("“") and len(rest) < 40 and not any(map(str.isdigit, rest)):
                 message = f"“{rest}” is not understood here. {self.request}"
             elif error.message.startswith("“") and rest[0] in "$€£¥":

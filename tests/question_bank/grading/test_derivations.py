@@ -4,6 +4,7 @@ from question_bank.grading import PartError, check_derivation, prepare
 
 VARIABLES = {"a": "real", "b": "real", "x": "positive", "y": "positive", "z": "positive"}
 UNLOG = {"start": "ln(y) = a + b*x", "key": "y = exp(a)*exp(b)^x"}
+DECAY = {"start": "ln(y) = 2 - 0.1*x", "key": "y = exp(2)*exp(-0.1*x)"}
 POWER_LAW = {"start": "ln(y) = a + b*ln(x)", "key": "y = exp(a)*x^b", "form": "split-powers"}
 EXPAND = {"start": "ln(x^2*y/z)", "key": "2*ln(x) + ln(y) - ln(z)", "form": "expanded"}
 RATIO = {"start": "ln(z) - ln(y) = b", "key": "100*(z - y)/y = 100*(exp(b) - 1)"}
@@ -56,6 +57,8 @@ def test_sound_working_is_correct(part, lines):
         (UNLOG, ["y = e^(a + bx)", "y = e^a + e^(bx)", "y = e^a (e^b)^x"], 2, "exp-of-sum"),
         (UNLOG, ["y = e^a + e^(bx)"], 1, "exp-of-sum"),
         (UNLOG, ["y = e^a e^(bx)", "", "y = e^a e^b e^x"], 3, "exp-of-product"),
+        (DECAY, ["y = e^2 + e^(-0.1x)"], 1, "exp-of-sum"),
+        (DECAY, ["y = e^(2 - 0.1x)", "y = e^2 - e^(0.1x)"], 2, "exp-of-sum"),
         (UNLOG, ["y = 10^(a + bx)"], 1, "wrong-base"),
         (UNLOG, ["y = a + bx"], 1, None),
         (UNLOG, ["0 = 0", "y = e^a (e^b)^x"], 1, None),

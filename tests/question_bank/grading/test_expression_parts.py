@@ -96,6 +96,13 @@ def test_wording_for_a_part():
     assert prepare({"key": "log(2, 8)", "form": "number"}).answer() == "1/3"
 
 
+def test_a_wrong_answer_is_told_how_it_was_read():
+    assert (
+        "Only 2 is read as the power"
+        in prepare({"key": "exp(2*x)", "variables": POSITIVE}).mark("e^2x").message
+    )
+
+
 def test_the_answer_shown_scores_under_a_decimal_comma():
     key, comma = prepare({"key": "1.054^x", "variables": POSITIVE}), Rules(decimal_mark=",")
     assert key.mark(key.answer(comma), comma).score == key.mark("1,054^x", comma).score == 1

@@ -38,7 +38,7 @@ def test_what_the_preview_shows_is_what_was_typed_and_what_is_marked():
             continue
         assert key.read(typed).latex == to_latex(tree)
         assert typesetter.convert_with_local_state(to_latex(tree), displaystyle=False).startswith("<math")
-        assert key.mark(to_text(tree)) == key.mark(typed)
+        assert key.mark(to_text(tree)).verdict == key.mark(typed).verdict
         point = {name: round(each, 3) or 1 for name, each in random_point(pair.domains, rng, 0.3).items()}
         given = {name: parse_formula(str(each)) for name, each in point.items()}
         try:
