@@ -28,6 +28,7 @@ class Rule(Declaration):
     inputs: tuple[Name, ...]
     key: Formula
     approximate: Formula | None = None
+    also: tuple[Formula, ...] = ()
     unit: Text | None = None
     mistakes: Mistakes = {}
 
@@ -39,6 +40,7 @@ class Rule(Declaration):
             for id, mistake in self.mistakes.items()
         }
         approximate = None if self.approximate is None else substitute(self.approximate, given)
+        key, also = substitute(self.key, given), tuple(substitute(formula, given) for formula in self.also)
         return self.model_copy(
-            update={"key": substitute(self.key, given), "approximate": approximate, "mistakes": mistakes}
+            update={"key": key, "approximate": approximate, "also": also, "mistakes": mistakes}
         )

@@ -78,13 +78,19 @@ class TypedDeclaration(PartDeclaration):
         if self.rule is None:
             assert self.key is not None
             return Rule.model_construct(
-                inputs=(), key=self.key, approximate=self.approximate, mistakes=self.mistakes
+                inputs=(), key=self.key, approximate=self.approximate, also=self.also, mistakes=self.mistakes
             )
         if self.rule not in rules:
             raise AuthorError(f"unknown rule {self.rule}; use one of {', '.join(rules)}", "rule")
         rule = rules[self.rule].applied(self.given)
         approximate = rule.approximate if self.approximate is None else self.approximate
-        return rule.model_copy(update={"approximate": approximate, "mistakes": rule.mistakes | self.mistakes})
+        return rule.model_copy(
+            update={
+                "approximate": approximate,
+                "also": rule.also + self.also,
+                "mistakes": rule.mistakes | self.mistakes,
+            }
+        )
 
     def key_formula(self, rules: Mapping[str, Rule]) -> Node:
         solutions = self.solutions(rules)
@@ -99,7 +105,7 @@ class TypedDeclaration(PartDeclaration):
         """The fields of a `TypedPart`. `settings` are the entries of its check line that its kind adds."""
         scope = draw.scope
         key, *from_full = _versions(solutions.key, scope)
-        also = [*from_full, *(text for formula in self.also for text in _versions(formula, scope))]
+        also = [*from_full, *(text for formula in solutions.also for text in _versions(formula, scope))]
         mistakes = {
             id: mistake for id, mistake in solutions.mistakes.items() if _has_value(mistake.formula, scope)
         }

@@ -69,8 +69,9 @@ def _option_faults(declaration: ChoiceDeclaration, parts: Sequence[ChoicePart]) 
     clues = {
         "is the longest": sum(own > _STANDS_OUT * max(others) for own, others in lengths),
         "is the shortest": sum(own * _STANDS_OUT < min(others) for own, others in lengths),
-        "is in the same place": Counter(part.answer() for part in parts).most_common(1)[0][1],
     }
+    if not declaration.shuffle:
+        clues["is in the same place"] = Counter(part.answer() for part in parts).most_common(1)[0][1]
     for clue, count in clues.items():
         if _too_often(count, len(parts), fair_share):
             yield f"the right option {clue} too often"

@@ -142,3 +142,8 @@ def test_the_shown_answer_scores_under_either_decimal_mark(tmp_path, key, mark):
     part = variant_of(tmp_path, f"[parts.answer]\nkind = 'number'\nkey = {key}\ndigits = 4").parts["answer"]
     rules = Rules(decimal_mark=mark)
     assert part.mark(part.shown_answer(rules), rules).score == 1
+
+
+def test_another_right_value_is_worked_out_for_each_end(tmp_path):
+    part = variant_of(tmp_path, INTERVAL + "also = ['1000*end']").parts["answer"]
+    assert outcome(part.mark("60.52 | 89.08")) == "correct"
