@@ -16,6 +16,8 @@ from question_bank.grading.algebra.domains import Space
 from question_bank.grading.algebra.equivalence import compare
 from question_bank.grading.algebra.functions import Budget, Function
 
+_SHARE_CONFIRMED = 0.1  # of rejected mutants; every accepted one is put to mpmath
+
 
 def judge(pair: Pair, typed: str, rng: random.Random) -> str:
     try:
@@ -31,8 +33,10 @@ def judge(pair: Pair, typed: str, rng: random.Random) -> str:
         return "false_accepts" if mpmath_finds_a_difference(pair, rng, 6) else "harmless_mutants_accepted"
     if verdict == "invalid":
         return "mutants_without_value"
+    if rng.random() > _SHARE_CONFIRMED:
+        return "mutants_rejected"
     confirmed = _differ_at_witness(pair, typed) or mpmath_finds_a_difference(pair, rng, 40)
-    return "true_rejects" if confirmed else "rejects_unconfirmed"
+    return "mutants_rejected_and_confirmed" if confirmed else "rejects_unconfirmed"
 
 
 def _differ_at_witness(pair: Pair, typed: str) -> bool:

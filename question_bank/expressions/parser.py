@@ -1,6 +1,6 @@
 """The two grammars, students' and authors', in one recursive-descent parser."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from question_bank.expressions.characters import plain_characters
@@ -55,6 +55,7 @@ class _Parser:
         self.index = 0
         self.kind = tokens[0][0]
         self.depth = 0
+        self.operand_start = -1
         self.in_bars = False
 
     def whole(self) -> Node:
@@ -126,9 +127,7 @@ class _Parser:
 
     def signed(self, whole_product: bool) -> Node:
         sign = self.take()[0]
-        self.descend()
-        node = self.product() if whole_product else self.power()
-        self.depth -= 1
+        node = self.operand(self.product if whole_product else self.power)
         return Node("neg", (node,)) if sign == "-" else node
 
     def juxtaposed(self, previous: Node) -> Node:
@@ -191,15 +190,22 @@ class _Parser:
         if self.kind != "^":
             return node
         self.take()
+        return Node("power", (node, self.operand(self.power)))
+
+    def operand(self, parse: Callable[[], Node]) -> Node:
+        """What follows a sign or ^ is a level deeper. A bracket straight after it shares that level."""
         self.descend()
-        node = Node("power", (node, self.power()))
+        self.operand_start = self.index
+        node = parse()
         self.depth -= 1
         return node
 
     def bracket(self, commas: bool = False) -> list[Node]:
         if self.kind != "(":
             raise self.error("An opening bracket is missing here.")
-        self.descend()
+        depth = self.depth
+        if self.index != self.operand_start:
+            self.descend()
         _, opening, position = self.take()
         in_bars, self.in_bars = self.in_bars, False
         inner = self.condition if self.author else self.sum
@@ -217,8 +223,7 @@ class _Parser:
         if (found := self.tokens[self.index][1]) != closing:
             raise self.error(f"The bracket {opening} is closed by {found}. Close it with {closing}.")
         self.take()
-        self.in_bars = in_bars
-        self.depth -= 1
+        self.in_bars, self.depth = in_bars, depth
         return contents
 
     def bars(self) -> Node:

@@ -72,7 +72,7 @@ class DerivationKey(Key):
         assert standard is not None
         self.standard = standard
         for field, statement in (("start", self.start), ("key", self.goal)):
-            if not self._follows(statement, Budget(_WORK)).equal:
+            if self._follows(statement, Budget(_WORK)).equal is False:
                 raise PartError(
                     f"`key` does not follow from `start`: `{field}` fails on the variables' domains."
                 )

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from question_bank.expressions import Node, NoValue
 from question_bank.expressions.arithmetic import decimals
 from question_bank.expressions.errors import OutOfReach
-from question_bank.grading.algebra.domains import Coordinate, Domain, Point, Space, scatter
+from question_bank.grading.algebra.domains import ROWS, Coordinate, Domain, Point, Space, scatter
 from question_bank.grading.algebra.functions import Budget, Function, OutOfWork
 from question_bank.grading.algebra.roots import Scan, between, height, scan
 
 _FAR = [Decimal(f"{sign}1.7e{way}{size}") for sign in "+-" for way in "+-" for size in (300, 10**15)]
 _MOST_PIECES = 256
 _SWEEPS = 3
+_MIXED_POINTS = 16
 
 
 class Division(NamedTuple):
@@ -93,6 +94,11 @@ class _Search:
             for index, uses in enumerate(self.uses):
                 if len(uses) > 1 and len({pattern[index] for pattern in self.patterns} - {None, 0}) < 2:
                     self._descend(index, first)
+            for point in self._mixed_points() if any(len(uses) > 1 for uses in self.uses) else ():
+                if all(pattern := self._pattern(point)):
+                    self._keep([point], always=False)
+                elif pattern not in self.patterns:  # a sign may be lost in rounding there
+                    self.found.probes.append(point)
             self._look_far(first)
             for point in islice(self.queue, _MOST_PIECES):
                 self._walk_from(point, thorough=False)
@@ -189,13 +195,25 @@ class _Search:
                 self._walk_from(point, thorough=True)
                 return
             low, high, integer = self.space.domains[axis]
-            if found.lowest is not None and abs(found.lowest) < 1e13:
-                place = float(round(found.lowest)) if integer else found.lowest
-                point = point.moved(
-                    axis, place if integer or abs(place) > 1e-13 else math.copysign(1e-13, place)
-                )
-                if not low < point.coordinates[axis] < high:
-                    return
+            if found.lowest is not None:
+                # Far enough to be of a different order, yet near enough for floats to go on with.
+                place = math.copysign(min(max(abs(found.lowest), 1e-13), 1e13), found.lowest)
+                if low < place < high:
+                    point = point.moved(axis, float(round(place)) if integer else place)
+
+    def _mixed_points(self) -> list[Point]:
+        """Points that are large in some variables and small in others, where ratios have their kinks."""
+        space = self.space
+        return [
+            Point(
+                space.variables,
+                tuple(
+                    domain.sample(int(scatter(300 + count * 13 + column) * ROWS), column)
+                    for column, domain in enumerate(space.domains)
+                ),
+            )
+            for count in range(_MIXED_POINTS)
+        ]
 
     def _look_far(self, point: Point) -> None:
         """Past the range of floats, for a kink such as that of abs(ln(x) - 1000)."""

@@ -181,12 +181,14 @@ def test_plain_answers_get_no_notes(typed):
 
 def test_limits():
     assert parse_response("x+" * 499 + "xx", ["x"])
-    assert parse_response("(" * 50 + "x" + ")" * 50, ["x"])
+    for opening in ("(", "e^(", "-(", "ln("):
+        assert parse_response(opening * 50 + "x" + ")" * 50, ["x"])
     for typed in (
         "x+" * 500 + "x",
         "(" * 51 + "x" + ")" * 51,
         "-" * 51 + "x",
         "x^" * 51 + "x",
+        "(x)^" * 60 + "x",
         "ln " * 51 + "x",
     ):
         with pytest.raises(ExpressionError, match="at most"):

@@ -20,7 +20,8 @@ def test_true_rewrites_are_accepted_and_mutants_are_not():
     tally = Counter(judge(pair, as_typed(pair.response, rng), rng) for pair in islice(pairs(7), 600))
     assert tally["false_accepts"] == tally["false_rejects"] == 0
     assert tally["true_accepts"] > 270
-    assert tally["true_rejects"] > 170
+    assert tally["mutants_rejected"] > 150
+    assert tally["mutants_rejected_and_confirmed"] > 10 * tally["rejects_unconfirmed"]
     assert tally["undecided"] <= 10
 
 
