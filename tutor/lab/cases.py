@@ -1,5 +1,6 @@
 """The rows that a model can use. Each row left out is counted and named, and each doubt is noted."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -137,8 +138,13 @@ def read_cases(table: Table, model: Specification, decimal_mark: str | None, ski
 def _read_groups(cells: list[str]) -> tuple[Array, list[str], Iterator[tuple[str, str]]]:
     """Codes, labels, and the spellings that were merged: "Male" and "male" are one group."""
     spellings = [cell for cell, _ in Counter(cells).most_common() if not is_gap(cell)]
-    commonest = {cell.casefold(): cell for cell in reversed(spellings)}
+    commonest = {_group_key(cell): cell for cell in reversed(spellings)}
     order = {key: float(code) for code, key in enumerate(sorted(commonest))}
-    codes = {cell: order[cell.casefold()] for cell in spellings}
-    merged = ((cell, label) for cell in spellings if (label := commonest[cell.casefold()]) != cell)
+    codes = {cell: order[_group_key(cell)] for cell in spellings}
+    merged = ((cell, label) for cell in spellings if (label := commonest[_group_key(cell)]) != cell)
     return np.array([codes.get(cell, np.nan) for cell in cells]), [commonest[key] for key in order], merged
+
+
+def _group_key(cell: str) -> str:
+    """Only what cannot tell two groups apart is dropped: A+ and A stay two, and so do Peña and Pena."""
+    return " ".join(unicodedata.normalize("NFKD", cell).casefold().removesuffix(".").split())

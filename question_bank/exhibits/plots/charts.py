@@ -22,7 +22,8 @@ from question_bank.regression.model import Rows
 
 RESIDUAL = "standardized residual"
 _QQ_POINTS = 300
-_MOST_SMOOTHED = 20_000  # more rows would cost seconds, and move the curve by less than its own width
+# More rows barely move the curve, and make BLAS hand each small product to its threads, which is slow.
+_MOST_SMOOTHED = 10_000
 Undo = Callable[[Array], Array]
 
 

@@ -201,10 +201,11 @@ def test_a_model_that_the_data_cannot_support(run, frame, extra, formula, messag
     assert message in result.output
 
 
-def test_groups_that_differ_in_case_are_one_and_say_so(run, frame):
-    result = figures(run(changed(frame, "region", line2="SOUTH"), "y ~ region", "--json"))
+@pytest.mark.parametrize("spelling", ["SOUTH", "south.", "ｓｏｕｔｈ"])
+def test_spellings_of_one_group_are_merged_with_a_note(run, frame, spelling):
+    result = figures(run(changed(frame, "region", line2=spelling), "y ~ region", "--json"))
     assert len(result["terms"]) == 3
-    assert result["notes"] == ["In region, “SOUTH” was counted as “south”."]
+    assert result["notes"] == [f"In region, “{spelling}” was counted as “south”."]
 
 
 def test_an_unclear_decimal_mark_is_asked_for(run):
