@@ -38,6 +38,12 @@ class Domain(NamedTuple):
     def bounded(self) -> bool:
         return self.high - self.low < math.inf
 
+    @property
+    def example(self) -> float:
+        """A round value to quote, small enough for a rule of thumb to be near the mark."""
+        usual = [each for each in ((2.0,) if self.integer else (0.2, -0.2)) if self.low < each < self.high]
+        return usual[0] if usual else (self.low + self.high) / 2
+
     def sample(self, row: int, column: int) -> float:
         if self.integer:
             integers = _INTEGERS if row < ROWS else _AWKWARD_INTEGERS

@@ -225,18 +225,7 @@ class ExpressionKey(Key):
             return None
         exact, rough = self.solutions.exact[0].tree, self.solutions.approximate[0].tree
         both = f"The exact answer is {to_text(tidy(exact))} and the rule of thumb is {to_text(tidy(rough))}."
-        example = tuple(
-            [
-                (low + high) / 2
-                if not low < 0.2 < high and high - low < float("inf")
-                else 2.0
-                if integer
-                else 0.2
-                if high > 0
-                else -0.2
-                for low, high, integer in self.space.domains
-            ]
-        )
+        example = tuple(domain.example for domain in self.space.domains)
         values = self._both_at(Point(self.space.variables, example))
         if values is None:
             return both

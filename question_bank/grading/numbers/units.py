@@ -24,11 +24,11 @@ _WORDS = {
     "% point, % points, %-point, %-points, % pt, % pts, %p, pct point, pct points, pct pts",
     "factor": "x, times, fold, -fold, factor, multiplied, multiplies, multiply",
     "proportion": "proportion",
-    "3": "thousand, k",
+    "3": "thousand",
     "6": "million",
     "9": "billion",
-    "": "about, approx, approximately, roughly, around, exactly, ≈, ~, a, an, the, by, of, it, is, goes, go, "
-    "change, as large, as big, as much, as high, as many, as great, on average",
+    "": "about, approx, approx., approximately, ., roughly, around, exactly, ≈, ~, a, an, the, by, of, "
+    "it, is, goes, go, change, as large, as big, as much, as high, as many, as great, on average",
 }
 _SYMBOLS = {
     "dollar": "$, us$, usd, us dollars",
@@ -57,7 +57,8 @@ _SYMBOLS = {
     "litre": "l, liter, liters",
     "decibel": "db",
     "degree": "°, deg",
-    "point": "pt, pts",
+    "point": "pt, pts, pp",
+    "percent": "%, pct, per cent",
     "person": "people",
     "thousand": "k",
 }
@@ -84,6 +85,10 @@ def standard_name(unit: str) -> str:
 @lru_cache(maxsize=256)
 def phrase_book(unit: str, other_words: tuple[str, ...]) -> dict[Phrase, Meaning]:
     book = dict(_COMMON)
+    if unit == "factor":
+        book["*",] = "factor"  # a typed ×
+    elif unit and unit not in STANDARD:
+        book["k",] = "3"
     for spelling in other_words if unit in STANDARD else (unit, *other_words):
         words = words_of(spelling)
         if any(_COMMON.get((word.removesuffix("s"),), "").isdigit() for word in words):

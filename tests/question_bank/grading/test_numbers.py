@@ -157,7 +157,8 @@ OUTCOMES = [
     ({"key": "undefined"}, "invalid", "ln(-5)|1/0"),
     ({"key": "-inf"}, "correct", "-inf|-infinity|−∞|- Inf|negative infinity|minus infinity"),
     ({"key": "-inf"}, "wrong-sign", "inf|∞|+infinity"),
-    ({"key": "2"}, "invalid", "9^9^9^9|9^9^9|1e99999|exp(-1e30)|0^0|sqrt(-4)|2 x 1"),
+    ({"key": "2"}, "invalid", "9^9^9^9|9^9^9|1e99999|exp(-1e30)|0^0|sqrt(-4)|2 x 1|2x|2a|0.002k|.|2 e e x"),
+    ({"key": "3", "unit": "percent per year"}, "correct", "3%|3% a year|3 percent per year|3%/yr"),
     # Slips
     ({"key": "7.767", "decimals": 1}, "truncated", "7.7|7.70"),
     ({"key": "7.767", "decimals": 1}, "incorrect", "8|7|7.71"),
