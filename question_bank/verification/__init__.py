@@ -41,9 +41,10 @@ def verify(bank: Bank, question_id: str, draws: int = DEFAULT_DRAWS) -> Report:
     each = -(-draws // len(scenarios))
     styles = cycle(STYLES)
     variants: list[Variant] = []
-    for scenario in scenarios:
+    for index, scenario in enumerate(scenarios):
         reasons, kept = Counter[str](), 0
-        for seed in range(each):
+        # One seed draws the same parameters on every scenario, which would look like a pattern.
+        for seed in range(index * each, (index + 1) * each):
             style = next(styles)
             try:
                 variant = draw(bank, question_id, seed, style, scenario, redraws=reasons)

@@ -53,3 +53,10 @@ def test_sound_questions_pass(tmp_path):
 )
 def test_each_fault_is_found(tmp_path, body, texts, fault):
     assert fault in faults(tmp_path, body, **texts)
+
+
+def test_parameters_vary_across_scenarios_that_get_one_draw_each(tmp_path):
+    bank = bank_of(
+        tmp_path, PARAMS + NUMBER, prompt="{{ k }} [[answer]]", solution="{{ k }}", top="scenario = {}"
+    )
+    assert verify(bank, "trial", draws=20).faults == {}
