@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 from types import MappingProxyType
@@ -13,6 +14,7 @@ from question_bank.expressions import to_text
 from question_bank.language.errors import AuthorError, Redraw, at
 from question_bank.language.params import draw_params
 from question_bank.language.scope import Derived, Scope, Value
+from question_bank.language.stored import StoredValues
 from question_bank.parts import AnyDeclaration, AnyPart, Draw
 from question_bank.parts.choice import ChoicePart
 from question_bank.parts.typed import TypedDeclaration
@@ -23,6 +25,9 @@ from question_bank.variant import Step, Variant
 # At the lowest keep rate that verification allows, this many draws all fail about once in a billion.
 MAX_DRAWS = 200
 _UNPINNED: Mapping[str, Decimal] = MappingProxyType({})
+_OF_A_ROLE = ("name", "label", "unit", "difference_unit", "answer_unit", "one_unit", "level0", "level1")
+_OF_A_FIT = ("n", "df", "r2", "sigma", "t_critical", "base")
+_OF_A_TERM = ("coef", "se", "t", "p", "lower", "upper")
 
 
 def draw(
@@ -74,13 +79,13 @@ def _draw_once(
     draw_params(question.params, scope, rng)
     fits, exhibits = {}, {}
     for name, model in question.models.items():
-        with at(f"models.{name}"):
+        with at(f"models.{name}"), scope.in_view():
             assert sample is not None
             fits[name] = model.fit(sample, scope)
             scope.attach(partial(_about_fit, name, fits[name], style))
     _require(question, scope)
     for name, exhibit in question.exhibits.items():
-        with at(f"exhibits.{name}"):
+        with at(f"exhibits.{name}"), scope.in_view():
             exhibits[name] = exhibit.freeze(sample, fits, scope, style)
             scope.set(name, f"[[{name}]]")
     if exhibits:
@@ -89,18 +94,18 @@ def _draw_once(
     context = Draw(
         scope, rng, question.variables, frozenset(question.targets), bank.rules, bank.misconceptions
     )
-    parts = _build_parts(question.parts, context)
+    parts = build_parts(question.parts, context)
     _keep_targets_apart(question, parts, context)
     # Filled before the answers have names, so that neither can give one away.
-    with at("prompt"):
+    with at("prompt"), scope.in_view():
         prompt = scope.fill(question.prompt)
     with at("hints"):
         hints = tuple(scope.fill(hint) for hint in question.hints)
     steps = []
     for number, step in enumerate(question.steps, 1):
         with at(f"steps.{number}"):
-            steps.append(Step(parts=_build_parts(step.parts, context), prompt=scope.fill(step.prompt)))
-    scope.attach(partial(_about_parts, parts))
+            steps.append(Step(parts=build_parts(step.parts, context), prompt=scope.fill(step.prompt)))
+    scope.attach(partial(about_parts, parts))
     with at("solution"):
         solution = scope.fill(question.solution)
     return Variant(
@@ -115,7 +120,21 @@ def _draw_once(
         hints=hints,
         solution=solution,
         steps=tuple(steps),
+        values=_to_store(question, scope, fits),
     )
+
+
+def _to_store(question: Question, scope: Scope, fits: Mapping[str, SampleFit]) -> StoredValues:
+    """All that this revision used, and what a mended key is likeliest to need besides."""
+    spare = [f"{role}.{name}" for role in ("x", "y", "group") for name in _OF_A_ROLE] if fits else []
+    for model, fit in fits.items():
+        spare += [f"{model}.{name}" for name in _OF_A_FIT]
+        spare += [f"{model}.{term.key}.{name}" for term in fit.terms for name in _OF_A_TERM]
+    for name in spare:
+        with suppress(Redraw):
+            scope.find(name)
+    values = {name: v for name, v in scope.known().items() if not name.startswith(("answers.", "reasons."))}
+    return StoredValues.of(values, scope.seen, question.variables)
 
 
 def _require(question: Question, scope: Scope) -> None:
@@ -132,7 +151,7 @@ def _about_fit(model: str, fit: SampleFit, style: str, name: str) -> Value | Non
     return command_line(fit, style) if statistic == "command" else fit.lookup(statistic)
 
 
-def _about_parts(parts: Mapping[str, AnyPart], name: str) -> Value | None:
+def about_parts(parts: Mapping[str, AnyPart], name: str) -> Value | None:
     family, _, part_name = name.partition(".")
     part = parts.get(part_name)
     if family == "answers" and part is not None:
@@ -140,7 +159,7 @@ def _about_parts(parts: Mapping[str, AnyPart], name: str) -> Value | None:
     return part.reasons() if family == "reasons" and isinstance(part, ChoicePart) else None
 
 
-def _build_parts(declarations: Mapping[str, AnyDeclaration], context: Draw) -> dict[str, AnyPart]:
+def build_parts(declarations: Mapping[str, AnyDeclaration], context: Draw) -> dict[str, AnyPart]:
     followed = {name for declaration in declarations.values() for name in declaration.follows}
     parts: dict[str, AnyPart] = {}
     for name, declaration in declarations.items():

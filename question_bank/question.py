@@ -56,5 +56,10 @@ class Question(Declaration):
     checks: tuple[Check, ...] = Field((), max_length=20)
 
     @property
+    def needs_a_marker(self) -> bool:
+        """Only a person can mark it, so it is no use in practice."""
+        return "written" in self.kinds
+
+    @property
     def kinds(self) -> list[str]:
         return list(dict.fromkeys(part.kind for part in self.parts.values()))

@@ -1,13 +1,15 @@
 """A variant: one draw of a question, as self-contained JSON, so that old work never depends on a seed."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from question_bank.grading import Result, Rules
+from question_bank.language.stored import StoredValues
 from question_bank.parts import AnyPart
-from question_bank.parts.base import DEFAULT_RULES
+from question_bank.parts.base import ALSO_ACCEPTED, DEFAULT_RULES, right
 
 
 class Step(BaseModel):
@@ -24,6 +26,8 @@ class Step(BaseModel):
         for name, part in self.parts.items():
             if name in responses:
                 result = part.mark(responses[name], rules)
+                if result.diagnosis in part.accepted:
+                    result = replace(right(ALSO_ACCEPTED), matched=result.matched)
                 if result.verdict in ("incorrect", "partial"):
                     result = self._follow_through(name, responses, rules) or result
                 results[name] = result
@@ -58,6 +62,12 @@ class Variant(Step):
     hints: tuple[str, ...]
     solution: str
     steps: tuple[Step, ...]
+    values: StoredValues = StoredValues()
+
+    @property
+    def source_revision(self) -> str:
+        """The question's own revision. Each edit of the keys adds a mark of its own after a plus sign."""
+        return self.revision.partition("+")[0]
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

@@ -1,7 +1,8 @@
 """The names that one draw has given values to, and their use in formulas and text."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
@@ -57,6 +58,9 @@ class Scope:
         self._shown: dict[str, Decimal] = {}
         self._trees: dict[tuple[str, bool], Node] = {}
         self._resolving: set[str] = set()
+        self._asked: dict[str, Value] = {}
+        self._is_in_view = False
+        self.seen: set[str] = set()  # the names behind what the student is shown
 
     def set(self, name: str, value: Value) -> None:
         if name in self._values or name in self._variables or name in ("e", "pi"):
@@ -70,12 +74,34 @@ class Scope:
     def show_as(self, name: str, shown: Decimal) -> None:
         """Record how an exhibit printed a statistic."""
         self._shown[name] = shown
+        self.seen.add(name)
         self._trees.clear()
+
+    @contextmanager
+    def in_view(self) -> Iterator[None]:
+        """Whatever is looked up inside goes into what the student is shown."""
+        self._trees.clear()
+        self._is_in_view = True
+        try:
+            yield
+        finally:
+            self._is_in_view = False
+
+    def known(self) -> dict[str, Value]:
+        """Every name that has been set, shown or looked up so far, with its value."""
+        names = [*self._values, *self._shown, *self._asked]
+        return {name: found for name in names if (found := self.find(name)) is not None}
 
     def find(self, name: str) -> Value | None:
         found = self._pinned.get(name, self._values.get(name))
         if found is None:
+            found = self._asked.get(name)
+        if found is None:
             found = next((v for lookup in self._lookups if (v := lookup(name)) is not None), None)
+            if found is not None:
+                self._asked[name] = found
+        if self._is_in_view:
+            self.seen.add(name)
         if name in self._shown and isinstance(found, Measured):
             return Measured(self._shown[name], found.full)
         return found

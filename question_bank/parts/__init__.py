@@ -11,6 +11,7 @@ from question_bank.parts.derivation import DerivationDeclaration, DerivationPart
 from question_bank.parts.expression import ExpressionDeclaration, ExpressionPart
 from question_bank.parts.interval import IntervalDeclaration, IntervalPart
 from question_bank.parts.number import NumberDeclaration, NumberPart
+from question_bank.parts.written import WrittenDeclaration, WrittenPart
 
 __all__ = ["AnyDeclaration", "AnyPart", "Draw", "Part"]
 
@@ -20,10 +21,11 @@ AnyDeclaration = Annotated[
     | ChoiceDeclaration
     | IntervalDeclaration
     | ChangeDeclaration
-    | DerivationDeclaration,
+    | DerivationDeclaration
+    | WrittenDeclaration,
     Field(discriminator="kind"),
 ]
 AnyPart = Annotated[
-    NumberPart | ExpressionPart | ChoicePart | IntervalPart | ChangePart | DerivationPart,
+    NumberPart | ExpressionPart | ChoicePart | IntervalPart | ChangePart | DerivationPart | WrittenPart,
     Field(discriminator="kind"),
 ]

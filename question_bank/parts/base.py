@@ -3,7 +3,7 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from pydantic import BaseModel, ConfigDict
@@ -19,6 +19,7 @@ from question_bank.rule import Rule
 
 DEFAULT_RULES = Rules()
 FIELD_SEPARATOR = " | "
+ALSO_ACCEPTED = "Correct. This answer is accepted too."
 
 
 class Part(BaseModel, ABC):
@@ -34,6 +35,8 @@ class Part(BaseModel, ABC):
     follows: tuple[str, ...] = ()
     # Markdown for each diagnosis, in this variant's numbers.
     notes: dict[str, str] = {}
+    # Diagnoses that a regrade has made right answers.
+    accepted: tuple[str, ...] = ()
 
     @abstractmethod
     def read(self, response: str, rules: Rules = DEFAULT_RULES) -> Reading:
@@ -85,6 +88,8 @@ class Draw:
     targets: frozenset[str]
     rules: Mapping[str, Rule]
     misconceptions: Mapping[str, Misconception]
+    # When an old variant gets new keys: its parts, whose options must stay as they were shown.
+    kept: Mapping[str, Part] = field(default_factory=dict)
 
     def explanation(self, mistake: str) -> str:
         if mistake not in self.misconceptions:

@@ -11,9 +11,18 @@ from question_bank import expressions
 from question_bank.expressions import Node, NoValue
 from question_bank.grading import Reading, Result, Rules
 from question_bank.language.declaration import Declaration, Formula, Name, Text, read_formula
-from question_bank.language.errors import Redraw, at
+from question_bank.language.errors import AuthorError, Redraw, at
 from question_bank.language.scope import Scope
-from question_bank.parts.base import DEFAULT_RULES, Draw, Part, PartDeclaration, right, unreadable, wrong
+from question_bank.parts.base import (
+    ALSO_ACCEPTED,
+    DEFAULT_RULES,
+    Draw,
+    Part,
+    PartDeclaration,
+    right,
+    unreadable,
+    wrong,
+)
 from question_bank.rule import Rule
 
 
@@ -26,6 +35,8 @@ class Option(Declaration):
     why: str = ""
     # The condition for being right, still naming the earlier parts that it follows from.
     following: str | None = None
+    # Set by a regrade: the only choice may be this one, and among several it may be ticked or not.
+    accepted: bool = False
 
 
 class ChoicePart(Part):
@@ -46,7 +57,10 @@ class ChoicePart(Part):
         picked = _picked(response)
         if picked == _picked(self.answer()):
             return right()
-        wrongly = [self.keys[id] for id in sorted(picked) if not self.keys[id].right]
+        free = {id for id, option in self.keys.items() if option.accepted}
+        if picked <= free if self.kind == "choice" else picked - free == _picked(self.answer()) - free:
+            return right(ALSO_ACCEPTED)
+        wrongly = [self.keys[id] for id in sorted(picked - free) if not self.keys[id].right]
         if not wrongly:
             return wrong("What you chose is right, but there is more to choose.")
         mistakes = {option.mistake for option in wrongly if option.mistake}
@@ -125,6 +139,8 @@ class ChoiceDeclaration(PartDeclaration):
 
     def build(self, name: str, draw: Draw) -> ChoicePart:
         scope = draw.scope
+        if isinstance(kept := draw.kept.get(name), ChoicePart):
+            return self._rekeyed(name, kept, draw)
         verdicts = {}
         for option_name, option in self.options.items():
             with at(f"options.{option_name}"):
@@ -133,13 +149,31 @@ class ChoiceDeclaration(PartDeclaration):
         texts, keys = {}, {}
         for id, option_name in zip(ascii_lowercase, shown, strict=False):
             with at(f"options.{option_name}"):
-                texts[id] = scope.fill(self.options[option_name].text)
+                with scope.in_view():
+                    texts[id] = scope.fill(self.options[option_name].text)
                 keys[id] = self._key(option_name, bool(verdicts[option_name]), scope)
         if len(set(texts.values())) < len(texts):
             raise Redraw(f"two options of {name} read the same")
+        return self._part(name, texts, keys, draw)
+
+    def _rekeyed(self, name: str, kept: ChoicePart, draw: Draw) -> ChoicePart:
+        """An option that has become too close to call is accepted, as is a second right one of one choice."""
+        keys: dict[str, Option] = {}
+        for id, old in kept.keys.items():
+            if old.name not in self.options:
+                raise AuthorError(f"the option {old.name} was shown, and is no longer there")
+            verdict = self.options[old.name].verdict(draw.scope)
+            is_second = verdict and self.kind == "choice" and any(key.right for key in keys.values())
+            key = self._key(old.name, bool(verdict and not is_second), draw.scope)
+            keys[id] = key.model_copy(update={"accepted": True}) if verdict is None or is_second else key
+        if not any(key.right for key in keys.values()):
+            raise Redraw("none of the options that were shown is right")
+        return self._part(name, dict(kept.options), keys, draw)
+
+    def _part(self, name: str, texts: dict[str, str], keys: dict[str, Option], draw: Draw) -> ChoicePart:
         return ChoicePart(
             kind=self.kind,
-            label=self.label_for(name, scope),
+            label=self.label_for(name, draw.scope),
             instruction="choose all that apply" if self.kind == "choices" else "",
             options=tuple(texts.items()),
             keys=keys,

@@ -17,6 +17,12 @@ from question_bank.parts.base import DEFAULT_RULES, Draw, Part, PartDeclaration
 from question_bank.rule import Mistakes, Rule
 
 Line = dict[str, Any]
+# What a part's instruction says where `accept` is no longer what its prompt was written for.
+ACCEPT_NAMES = {
+    "exact": "the exact value",
+    "approximate": "by the rule of thumb",
+    "either": "exact or rule of thumb",
+}
 
 
 class TypedPart(Part):
@@ -104,8 +110,8 @@ class TypedDeclaration(PartDeclaration):
     def typed_fields(self, name: str, solutions: Rule, settings: Line, draw: Draw) -> dict[str, Any]:
         """The fields of a `TypedPart`. `settings` are the entries of its check line that its kind adds."""
         scope = draw.scope
-        key, *from_full = _versions(solutions.key, scope)
-        also = [*from_full, *(text for formula in solutions.also for text in _versions(formula, scope))]
+        key, *from_full = versions(solutions.key, scope)
+        also = [*from_full, *(text for formula in solutions.also for text in versions(formula, scope))]
         mistakes = {
             id: mistake for id, mistake in solutions.mistakes.items() if _has_value(mistake.formula, scope)
         }
@@ -115,18 +121,18 @@ class TypedDeclaration(PartDeclaration):
             "also": also,
             "form": self.form,
             "tolerance": self.tolerance and float(self.tolerance),
-            "mistakes": {id: _one_or_list(_versions(m.formula, scope)) for id, m in mistakes.items()},
+            "mistakes": {id: _one_or_list(versions(m.formula, scope)) for id, m in mistakes.items()},
         }
         notes = {
-            id: f"{_matches(m.formula, scope)} {scope.fill(m.feedback or draw.explanation(id))}"
+            id: f"{matches_note(m.formula, scope)} {scope.fill(m.feedback or draw.explanation(id))}"
             for id, m in mistakes.items()
         }
         if solutions.approximate is not None:
             line |= {
-                "approximate": _one_or_list(_versions(solutions.approximate, scope)),
+                "approximate": _one_or_list(versions(solutions.approximate, scope)),
                 "accept": self.accept,
             }
-            notes["approximation-for-exact"] = _matches(solutions.approximate, scope)
+            notes["approximation-for-exact"] = matches_note(solutions.approximate, scope)
             notes["approximation-too-coarse"] = notes["approximation-for-exact"]
         check = {field: value for field, value in line.items() if value or value == 0}
         return {
@@ -140,7 +146,9 @@ class TypedDeclaration(PartDeclaration):
 
     def _following(self, solutions: Rule, scope: Scope) -> Line:
         formulas = {"key": solutions.key, "approximate": solutions.approximate}
-        return {field: _text(f, scope, keep=self.follows) for field, f in formulas.items() if f is not None}
+        return {
+            field: bound_text(f, scope, keep=self.follows) for field, f in formulas.items() if f is not None
+        }
 
 
 def instruction_for(check: Line) -> str:
@@ -150,17 +158,17 @@ def instruction_for(check: Line) -> str:
         raise AuthorError(str(error)) from error
 
 
-def _text(formula: Node, scope: Scope, *, full: bool = False, keep: Iterable[str] = ()) -> str:
+def bound_text(formula: Node, scope: Scope, *, full: bool = False, keep: Iterable[str] = ()) -> str:
     return expressions.to_text(expressions.tidy(scope.bind(formula, full=full, keep=keep)))
 
 
-def _versions(formula: Node, scope: Scope) -> list[str]:
+def versions(formula: Node, scope: Scope) -> list[str]:
     """The formula from the figures as shown and then, if that differs, from their full precision."""
-    return list(dict.fromkeys(_text(formula, scope, full=full) for full in (False, True)))
+    return list(dict.fromkeys(bound_text(formula, scope, full=full) for full in (False, True)))
 
 
-def _one_or_list(versions: list[str]) -> str | list[str]:
-    return versions if len(versions) > 1 else versions[0]
+def _one_or_list(texts: list[str]) -> str | list[str]:
+    return texts if len(texts) > 1 else texts[0]
 
 
 def _has_value(formula: Node, scope: Scope) -> bool:
@@ -171,5 +179,5 @@ def _has_value(formula: Node, scope: Scope) -> bool:
         return False
 
 
-def _matches(formula: Node, scope: Scope) -> str:
+def matches_note(formula: Node, scope: Scope) -> str:
     return rf"Your answer matches \({expressions.to_latex(expressions.tidy(scope.bind(formula)))}\)."

@@ -8,6 +8,7 @@ from question_bank import expressions, markup
 from question_bank.parts import Part
 from question_bank.parts.choice import ChoiceDeclaration, ChoicePart
 from question_bank.parts.typed import TypedDeclaration
+from question_bank.parts.written import WrittenPart
 from question_bank.plain import describe
 from question_bank.question import Question
 from question_bank.variant import Variant
@@ -33,7 +34,8 @@ def pattern_faults(question: Question, variants: Sequence[Variant]) -> Iterator[
         if isinstance(declaration, ChoiceDeclaration):
             faults += _option_faults(declaration, [part for part in parts if isinstance(part, ChoicePart)])
         elif isinstance(declaration, TypedDeclaration) and len(parts) >= 2 * ENOUGH_VARIANTS:
-            unseen = set(declaration.mistakes).difference(*(part.wrong_answers() for part in parts))
+            keyed = (part.size if isinstance(part, WrittenPart) else part for part in parts)
+            unseen = set(declaration.mistakes).difference(*(part.wrong_answers() for part in keyed))
             faults += [f"the mistake {id} always meets the key or another mistake" for id in sorted(unseen)]
         yield from (f"parts.{name}: {fault}" for fault in faults)
 

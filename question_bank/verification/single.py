@@ -8,6 +8,7 @@ from question_bank.grading import prepare
 from question_bank.parts import Part
 from question_bank.parts.choice import ChoicePart
 from question_bank.parts.expression import ExpressionPart
+from question_bank.parts.written import WrittenPart
 from question_bank.variant import Variant
 
 _LEFTOVERS = {
@@ -49,10 +50,17 @@ def _texts_of(part: Part) -> Iterator[str]:
     yield from (part.shown_answer(), *part.notes.values(), *(text for _, text in part.options))
     if isinstance(part, ChoicePart):
         yield from (option.why for option in part.keys.values())
+    if isinstance(part, WrittenPart):
+        yield part.rubric_feedback(())
 
 
 def _marking_faults(part: Part) -> Iterator[str]:
-    if part.mark(part.answer()).score != 1:
+    if isinstance(part, WrittenPart):
+        wanted = {criterion.about for criterion in part.rubric.values()}
+        for pointer in part.pointers(part.answer()):
+            if pointer.about in wanted and pointer.state != "agrees":
+                yield f"the model answer's {pointer.about} is not found to agree with the key"
+    elif part.mark(part.answer()).score != 1:
         yield "the shown answer does not score"
     for diagnosis, response in part.wrong_answers().items():
         result = part.mark(response)

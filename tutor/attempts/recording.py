@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlalchemy.orm import Session
 
 from question_bank.grading import Result
+from question_bank.variant import Variant
 from tutor.attempts.variants import load_variant
 from tutor.attempts.work import PRACTICE, Policy, Work, draft_key, load_work, step_of
 from tutor.db import lock
@@ -62,7 +63,7 @@ def submit(
     if submission.recorded:
         session.add_all(submission.recorded)
         work.attempts.extend(submission.recorded)
-        problem.status, problem.worked_at = _status(work), now
+        problem.status, problem.worked_at = status_of(work), now
     return submission
 
 
@@ -94,7 +95,7 @@ def record_final(
         session.add_all(recorded)
         work.attempts.extend(recorded)
         # A problem that is finished takes no hint, which would show, if it were reopened, that it was right.
-        work.problem.status = _status(work) if as_try else Status.TRIED
+        work.problem.status = status_of(work) if as_try else Status.TRIED
         work.problem.worked_at = max(attempt.created_at for attempt in recorded)
 
 
@@ -135,9 +136,11 @@ def _same_attempt(work: Work, step: int, name: str, response: str, result: Resul
     def as_read(text: str) -> str:
         return part.read(text, rules).latex or text
 
-    for attempt in work.attempts_at(step, name):
-        checked = attempt.grades[0]
-        alike = (checked.score, checked.diagnosis) == (result.score, result.diagnosis)
+    attempts = work.attempts_at(step, name)
+    for attempt in attempts[-1:] if part.kind == "written" else attempts:  # only the last wording is marked
+        alike = any(
+            (each.score, each.diagnosis) == (result.score, result.diagnosis) for each in attempt.grades
+        )
         if alike and as_read(attempt.response) == as_read(response):
             return attempt
     return None
@@ -148,25 +151,25 @@ def _attempt(
 ) -> Attempt:
     attempt = Attempt(step=step, part=name, response=response, token=token, created_at=at)
     attempt.problem_id, attempt.hints_used = work.problem.id, work.problem.hints_used
-    attempt.grades = [_grade(work, step, name, result, at)]
+    attempt.grades = [grade_for(work.variant, step, name, result, at)]
     return attempt
 
 
-def _grade(work: Work, step: int, name: str, result: Result, now: datetime) -> Grade:
+def grade_for(variant: Variant, step: int, name: str, result: Result, now: datetime) -> Grade:
     return Grade(
-        revision=work.variant.revision,
+        revision=variant.revision,
         verdict=result.verdict,
         score=result.score,
         matched=result.matched,
         diagnosis=result.diagnosis,
         message=result.message,
-        feedback=step_of(work.variant, step).feedback(name, result),
+        feedback=step_of(variant, step).feedback(name, result),
         reason="submitted",
         created_at=now,
     )
 
 
-def _status(work: Work) -> Status:
+def status_of(work: Work) -> Status:
     parts = work.variant.parts
     if not all(work.is_right(0, name) for name in parts):
         return Status.TRIED

@@ -55,6 +55,8 @@ class Work:
         limit, asked = self.policy.tries, step_of(self.variant, step).parts[part]
         if limit is not None and asked.kind == "choice":
             limit = min(limit, len(asked.options) - 1)
+        elif asked.kind == "written":
+            limit = 1  # it can be reworded until a person has marked it
         return None if limit is None else max(0, limit - len(self.tries(step, part)))
 
     def is_settled(self, step: int, part: str) -> bool:
@@ -66,7 +68,9 @@ class Work:
         if not self.is_settled(step, part):
             return self.problem.draft.get(draft_key(step, part), "")
         attempts = self.attempts_at(step, part)
-        return attempts[-1].response if attempts else ""
+        # After a regrade, the try that is right need not be the last.
+        right = [attempt for attempt in attempts if attempt.grade.verdict == "correct"]
+        return (right[:1] or attempts)[-1].response if attempts else ""
 
 
 def load_work(session: Session, problem: Problem, policy: Policy = PRACTICE) -> Work:

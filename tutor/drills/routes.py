@@ -184,7 +184,8 @@ def _drill_asked() -> tuple[str, str | None]:
     """A drill, and perhaps one question to begin with."""
     drill = request.values.get("drill") or request.values.get("skill") or MIXED
     question = request.values.get("question") or None
-    if not is_drill(drill) or (question and question not in builtin().questions):
+    asked = builtin().questions.get(question or "")
+    if not is_drill(drill) or (question and (asked is None or asked.needs_a_marker)):
         abort(404, "There is no such skill or question to practise.")
     return drill, question
 

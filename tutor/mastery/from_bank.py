@@ -16,11 +16,12 @@ def builtin_syllabus() -> Syllabus:
 
 
 def syllabus_of(bank: Bank) -> Syllabus:
+    questions = [question for question in bank.questions.values() if not question.needs_a_marker]
     return Syllabus(
         needs={id: skill.needs for id, skill in bank.skills.items()},
-        questions=tuple(question_of(q) for q in bank.questions.values() if q.task != "lab"),
+        questions=tuple(question_of(q) for q in questions if q.task != "lab"),
         misconceptions=frozenset(bank.misconceptions),
-        labs=tuple(question_of(q) for q in bank.questions.values() if q.task == "lab"),
+        labs=tuple(question_of(q) for q in questions if q.task == "lab"),
     )
 
 

@@ -10,7 +10,7 @@ from question_bank.bank import Bank
 from question_bank.generation import draw
 from question_bank.language.errors import AuthorError
 from question_bank.parts import AnyDeclaration
-from question_bank.parts.typed import TypedDeclaration
+from question_bank.parts.typed import ACCEPT_NAMES, TypedDeclaration
 from question_bank.question import Question
 from question_bank.variant import Variant
 from question_bank.verification.single import variant_faults
@@ -19,11 +19,6 @@ from tutor.models import Quiz, QuizItem
 # Drills and samples draw from seeds below this, so neither can be steered to a quiz's variant.
 _FIRST_SEED = 2**64
 _MOST_DRAWS = 5
-_NAMED = {
-    "exact": "the exact value",
-    "approximate": "by the rule of thumb",
-    "either": "exact or rule of thumb",
-}
 _OTHER_SOLUTION = ("approximation-for-exact", "exact-for-approximate")
 
 
@@ -65,7 +60,8 @@ def pick_questions(
         for skill in skills
         if skill in bank.skills
         for question in bank.questions_for(skill)
-        if question.task != "lab"  # it needs the student's own software, so only an instructor may choose it
+        # These need the student's own software, or a marker's time, so only an instructor may choose them.
+        if question.task != "lab" and not question.needs_a_marker
     ]
     rng.shuffle(candidates)
     used: Counter[object] = Counter(set(taken))
@@ -101,23 +97,34 @@ def draw_accepting(
 
     So "either" lets the other solution in as well, and the two others narrow only parts that take either.
     """
-    question = bank.questions[question_id]
+    asked = bank.questions[question_id]
+    question = question_accepting(bank, asked, accept)
+    bank = bank if question is asked else replace(bank, questions={question_id: question})
+    return telling(draw(bank, question_id, seed, style, scenario), asked, question, accept)
+
+
+def question_accepting(bank: Bank, question: Question, accept: str) -> Question:
     changed = {name: new for name, part in question.parts.items() if (new := _accepting(bank, part, accept))}
     if not changed:
-        return draw(bank, question_id, seed, style, scenario)
+        return question
     targets = tuple(target for target in question.targets if target not in _OTHER_SOLUTION)
-    question = question.model_copy(update={"parts": question.parts | changed, "targets": targets})
-    variant = draw(replace(bank, questions={question_id: question}), question_id, seed, style, scenario)
+    return question.model_copy(update={"parts": question.parts | changed, "targets": targets})
+
+
+def telling(variant: Variant, asked: Question, accepting: Question, accept: str) -> Variant:
+    """Says what is accepted beside each part where that is not what its author asked for."""
     told = {
-        name: part.model_copy(update={"instruction": f"{_NAMED[accept]}, {part.instruction}".rstrip(", ")})
+        name: part.model_copy(
+            update={"instruction": f"{ACCEPT_NAMES[accept]}, {part.instruction}".rstrip(", ")}
+        )
         for name, part in variant.parts.items()
-        if name in changed
+        if accepting.parts[name] is not asked.parts[name]
     }
-    return variant.model_copy(update={"parts": variant.parts | told})
+    return variant.model_copy(update={"parts": variant.parts | told}) if told else variant
 
 
 def _accepting(bank: Bank, part: AnyDeclaration, accept: str) -> AnyDeclaration | None:
-    if not isinstance(part, TypedDeclaration) or accept in ("", part.accept):
+    if not isinstance(part, TypedDeclaration) or part.kind == "written" or accept in ("", part.accept):
         return None
     solutions = part.solutions(bank.rules)
     if solutions.approximate is None or "either" not in (accept, part.accept):

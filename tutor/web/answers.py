@@ -64,6 +64,8 @@ class Answer:
         if self.is_choice or not self.response:
             return []
         whole = self.part.read(self.response, self.rules)
+        if self.part.kind == "written":
+            return [] if whole.valid else [whole]
         above = self.response[: whole.position or 0].rpartition("\n")[0]
         if above and not whole.valid and (so_far := self.part.read(above, self.rules)).valid:
             return [so_far, whole]
@@ -76,7 +78,7 @@ def read_response(part: Part, field: str, form: MultiDict[str, str]) -> str:
         return ""
     if part.kind in _FIELD_COUNTS:
         return FIELD_SEPARATOR.join(values)
-    if part.kind == "derivation":
+    if part.kind in ("derivation", "written"):
         return "\n".join(values[0].splitlines())
     return ", ".join(sorted(set(values)))
 

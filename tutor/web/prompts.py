@@ -52,7 +52,9 @@ def _widget(macro: str, *arguments: object) -> str:
 
 
 def _is_small(answer: Answer, in_sentence: bool) -> bool:
-    return in_sentence and answer.fits_a_menu if answer.is_choice else answer.part.kind != "derivation"
+    if answer.is_choice:
+        return in_sentence and answer.fits_a_menu
+    return answer.part.kind not in ("derivation", "written")
 
 
 @lru_cache(maxsize=1024)
