@@ -147,6 +147,14 @@ def classroom(session, member):
     return Classroom(session, member)
 
 
+@pytest.fixture
+def known_questions(monkeypatch):
+    """Courses set their quizzes from tests/tutor/questions. See tests/quizzes.py."""
+    from tests.quizzes import known_bank
+
+    monkeypatch.setattr("tutor.courses.bank.builtin", known_bank)
+
+
 @pytest.fixture(scope="module")
 def start_server(new_database):
     from tests.servers import Server

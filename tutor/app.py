@@ -15,12 +15,14 @@ from tutor.lessons.routes import blueprint as lessons
 from tutor.migrate import migrate
 from tutor.models import Site
 from tutor.progress.routes import blueprint as progress
+from tutor.quizzes.routes import BLUEPRINTS as QUIZZES
 from tutor.settings import Settings, load_settings
 
 BLUEPRINTS = [
     home,
     accounts,
     *COURSES,
+    *QUIZZES,
     attempts,
     progress,
     drills,

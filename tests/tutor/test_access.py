@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 from flask import Flask
 
+from tests import quizzes
 from tests.classroom import Classroom, handed_out
 from tests.problems import give
 from tutor.accounts import links
@@ -79,6 +80,34 @@ ROUTES = {
     "joining.invitation": EVERYONE,
     "joining.teach": EVERYONE,
     "joining.reset_password": EVERYONE,
+    "bank.index": STAFF,
+    "bank.sample": STAFF,
+    "bank.sample_file": STAFF,
+    "bank.add": INSTRUCTORS,
+    "quizzes.index": STAFF,
+    "quizzes.show": STAFF,
+    "quizzes.preview": STAFF,
+    "quizzes.new": INSTRUCTORS,
+    "quizzes.arrange": INSTRUCTORS,
+    "quizzes.add_from_skills": INSTRUCTORS,
+    "quizzes.change": INSTRUCTORS,
+    "quiz_settings.settings": INSTRUCTORS,
+    "quiz_settings.dates": INSTRUCTORS,
+    "quiz_settings.outage": INSTRUCTORS,
+    "quiz_students.index": STAFF,
+    "quiz_students.student": THEIR_STAFF,
+    "quiz_students.extend": INSTRUCTORS,
+    "quiz_students.reopen": INSTRUCTORS,
+    "quiz_students.release": INSTRUCTORS,
+    "covers.show": IN_COURSE,
+    "covers.start": IN_COURSE - STAFF,
+    "sittings.show": {"student"},
+    "sittings.send": {"student"},
+    "sittings.save": {"student"},
+    "sittings.hand_in": {"student"},
+    "sittings.calculator": {"student"},
+    "sittings.preview": {"student"},
+    "sittings.exhibit_file": {"student"},
     "attempts.preview": OWNER,
     "attempts.exhibit_file": OWNER,
     "drills.skills": EVERYONE,
@@ -134,7 +163,7 @@ def people(client, guest, member, session, classroom):
 
 
 @pytest.fixture
-def arguments(app, people, session, classroom):
+def arguments(app, people, session, known_questions, classroom):
     """Values for the arguments in addresses: by name, or by endpoint and name where that is not enough."""
     owner = find_user(session, "owner")
     problem = give(session, "every-kind", owner.id)
@@ -157,7 +186,21 @@ def arguments(app, people, session, classroom):
     }
     tokens |= {(endpoint, "token"): link.rpartition("/")[2] for endpoint, link in handed.items()}
     preview = classroom.instructor.send(f"{classroom.url}/roster", text="al@example.edu", follow=False)
+    quiz = quizzes.make_quiz(session, classroom.course, questions=["every-kind"], fill=False)
+    sitting = quizzes.start(session, quiz, classroom.place("student"))
+    for endpoint, name in [("sittings.preview", "factor"), ("sittings.exhibit_file", "data")]:
+        tokens |= {
+            (endpoint, "name"): name,
+            (endpoint, "variant_id"): sitting.questions[0].problem.variant_id,
+        }
     return tokens | {
+        "quiz_id": quiz.id,
+        "sitting_id": sitting.id,
+        "question_id": "every-kind",
+        "seed": 1,
+        ("bank.sample_file", "name"): "data",
+        ("quizzes.change", "change"): "duplicate",
+        ("quiz_students.release", "what"): "marks",
         "course_id": classroom.id,
         "code": classroom.course.join_code,
         "section_id": classroom.sections["A"],

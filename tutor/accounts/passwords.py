@@ -35,7 +35,7 @@ def check_password(session: Session, user: User | None, name: str, password: str
     takes as long as any other, so that neither shows which accounts exist.
     """
     account = user.username if user and user.username else name
-    _count_try(session, account)
+    count_try(session, account)
     if user is None or user.password_hash is None:
         HASHER.hash(password)
         return False
@@ -47,7 +47,7 @@ def check_password(session: Session, user: User | None, name: str, password: str
     return True
 
 
-def _count_try(session: Session, account: str) -> None:
+def count_try(session: Session, account: str) -> None:
     session.execute(sa.delete(PasswordTry).where(PasswordTry.created_at < now() - WINDOW))
     this_try = PasswordTry(account=digest(account))  # hashed, as people type passwords into the wrong box
     session.add(this_try)

@@ -1,1 +1,1 @@
-"""Quizzes. The files here are the shared rules; `sitting` is the students' side, and `building` the staff's."""
+"""Quizzes. The files here are shared rules; `sitting` is the students' side, and `building` the staff's."""

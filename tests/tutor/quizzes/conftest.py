@@ -1,16 +1,10 @@
 import pytest
 
-from tests.quizzes import known_bank, make_quiz
-from tutor.courses import bank
-
-
-@pytest.fixture(autouse=True)
-def _known_questions(monkeypatch):
-    monkeypatch.setattr(bank, "builtin", known_bank)
+from tests.quizzes import make_quiz
 
 
 @pytest.fixture
-def new_quiz(session, classroom):
+def new_quiz(session, classroom, known_questions):
     return lambda *arguments, **settings: make_quiz(session, classroom.course, *arguments, **settings)
 
 

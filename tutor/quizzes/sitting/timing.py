@@ -1,5 +1,6 @@
 """Keeps sittings in step with the clock and with their quiz's dates."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
@@ -12,6 +13,7 @@ from tutor.models import Membership, Quiz, Sitting
 from tutor.models import now as clock
 from tutor.quizzes import dates
 from tutor.quizzes.paper import load_paper
+from tutor.quizzes.results import Result, results
 from tutor.quizzes.scoring import rescore
 from tutor.quizzes.sitting.handing_in import hand_in
 from tutor.quizzes.timetable import Timetable, timetable_of
@@ -43,20 +45,32 @@ def watch(session: Session, sitting: Sitting) -> None:
         ask(session, end_when_overdue, sitting.id, sitting.ends_at + dates.GRACE)
 
 
-def catch_up(session: Session, sitting: Sitting, now: datetime) -> None:
-    """Call it on sight of a sitting. It costs nothing unless the time is up, or extra time has changed."""
+def catch_up(session: Session, sitting: Sitting, now: datetime) -> bool:
+    """Call it on sight of a sitting, and commit if it says that there was anything to do."""
     person = sitting.membership
-    if not sitting.is_open or not (
-        dates.is_past(sitting.ends_at, now) or person.time_factor != sitting.time_factor
-    ):
-        return
+    has_new_factor = person.time_factor != sitting.time_factor and not sitting.is_preview
+    if not sitting.is_open or not (has_new_factor or dates.is_past(sitting.ends_at, now)):
+        return False
     if not sitting.is_preview:  # they may have been given extra time, or moved to a later section
         table = timetable_of(session, sitting.quiz, person)
-        if person.time_factor != sitting.time_factor or _end(table, sitting, now) != sitting.ends_at:
+        if has_new_factor or _end(table, sitting, now) != sitting.ends_at:
             lock(session, sitting)
             _retime(session, table, sitting, now, may_resume=False)
     if dates.is_past(sitting.ends_at, now):
         hand_in(session, sitting, now, only_if_overdue=True)
+    return True
+
+
+def current_results(
+    session: Session, quizzes: Sequence[Quiz], people: Sequence[Membership], now: datetime
+) -> dict[tuple[int, int], Result]:
+    """As `results`, once any sitting whose time is up has been marked. It commits each."""
+    found, is_stale = results(session, quizzes, people, now), False
+    for result in found.values():
+        if result.open_sitting and catch_up(session, result.open_sitting, now):
+            session.commit()
+            is_stale = True
+    return results(session, quizzes, people, now) if is_stale else found
 
 
 def retime(session: Session, quiz: Quiz, now: datetime, person: Membership | None = None) -> int:
@@ -99,14 +113,19 @@ def reopen(session: Session, sitting: Sitting, until: datetime, now: datetime) -
 
 
 def _retime(session: Session, table: Timetable, sitting: Sitting, now: datetime, *, may_resume: bool) -> None:
-    # Work that was on time when it was done stays on time.
-    due = dates.latest([table.window(sitting.membership).due_at, dates.earliest([sitting.due_at, now])])
+    end = _end(table, sitting, now)
+    # An edit never makes late what has been done, or what is done in the time that it must leave.
+    due = dates.latest(
+        [
+            table.window(sitting.membership).due_at,
+            dates.earliest([sitting.due_at, _kept(table, sitting, now)]),
+        ]
+    )
     if sitting.is_late and (due, table.quiz.late_credit) != (sitting.due_at, sitting.late_credit):
         ask(session, rescore_later, sitting.id)
     sitting.due_at, sitting.late_credit = due, table.quiz.late_credit
     sitting.time_factor = sitting.membership.time_factor
 
-    end = _end(table, sitting, now)
     gains_time = end != sitting.ends_at and (end is None or end > now)
     if may_resume and sitting.timed_out and gains_time and not sitting.solutions_seen_at:
         _resume(sitting)
@@ -120,16 +139,19 @@ def _retime(session: Session, table: Timetable, sitting: Sitting, now: datetime,
 
 
 def _end(table: Timetable, sitting: Sitting, now: datetime) -> datetime | None:
-    """An edit never shortens a timed sitting, and gives fair notice to any other."""
     end = table.sitting_end(sitting.membership, sitting.started_at)
     if reopened := sitting.reopened_until:
         for outage in table.outages:
             reopened = outage.moved(None, reopened) or reopened
         end = max(reopened, end or reopened)
-    if sitting.ends_at is None and not sitting.is_open:
-        return end
-    kept = sitting.ends_at if table.quiz.minutes else None
-    return dates.latest([end, kept or dates.earliest([sitting.ends_at, now + NOTICE])])
+    return dates.latest([end, _kept(table, sitting, now)])
+
+
+def _kept(table: Timetable, sitting: Sitting, now: datetime) -> datetime:
+    """An edit never shortens a timed sitting, and gives fair notice to any other."""
+    if sitting.ends_at and table.quiz.minutes:
+        return sitting.ends_at
+    return min(now + NOTICE, sitting.ends_at or now + NOTICE)
 
 
 def _resume(sitting: Sitting) -> None:

@@ -1,0 +1,1 @@
+"""The staff's pages about quizzes, a blueprint for each subject."""

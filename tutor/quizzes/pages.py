@@ -1,0 +1,51 @@
+"""What the pages of both sides share."""
+
+from datetime import timedelta
+from fractions import Fraction
+from math import floor
+from typing import Any
+
+from flask import Blueprint, abort, render_template
+from flask_wtf import FlaskForm
+
+from tutor.courses.access import current_membership
+from tutor.db import db
+from tutor.models import Quiz
+from tutor.quizzes.timetable import WITH_DATES
+from tutor.web.filters import counted
+
+blueprint = Blueprint("quiz_pages", __name__, template_folder="templates")
+
+
+def page(name: str, /, **context: Any) -> tuple[str, int]:
+    invalid = any(each.errors for each in context.values() if isinstance(each, FlaskForm))
+    return render_template(f"quizzes/{name}.html", **context), 422 if invalid or context.get("error") else 200
+
+
+def visible_quiz(quiz_id: int) -> Quiz:
+    """One of this course's. To a student, a draft is "not found"."""
+    quiz, me = db.session.get(Quiz, quiz_id, options=WITH_DATES), current_membership()
+    if quiz is None or quiz.course_id != me.course_id or not (quiz.published_at or me.is_staff):
+        abort(404)
+    return quiz
+
+
+@blueprint.app_template_filter()
+def as_points(amount: Fraction) -> str:
+    """To two places at most, with halves rounded up."""
+    whole, hundredths = divmod(floor(amount * 100 + Fraction(1, 2)), 100)
+    return f"{whole:,}.{hundredths:02}".rstrip("0").rstrip(".")
+
+
+@blueprint.app_template_filter()
+def as_percent(share: Fraction) -> str:
+    return f"{as_points(share * 100)}%"
+
+
+@blueprint.app_template_filter()
+def duration(length: timedelta) -> str:
+    minutes = max(0, length // timedelta(minutes=1))
+    if minutes < 120:
+        return counted(minutes, "minute")
+    hours, rest = divmod(minutes, 60)
+    return counted(hours, "hour") + (f" {counted(rest, 'minute')}" if rest else "")

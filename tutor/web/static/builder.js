@@ -1,0 +1,82 @@
+// The quiz builder without page loads: searching, samples, adding and points. Each also works as a plain form.
+
+import { enhance } from "./site.js";
+
+async function load(address, options) {
+  const response = await fetch(address, options);
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+/** Takes these parts from a page that was fetched. If it lacks one, something went wrong that a reload will show. */
+function swap(page, ...ids) {
+  const trouble = page.querySelector("main > .notice.bad:not(#pool)");
+  if (trouble) document.querySelector("main").prepend(trouble), trouble.scrollIntoView();
+  if (!ids.every((id) => page.getElementById(id))) return location.reload();
+  for (const id of ids) document.getElementById(id).replaceChildren(...page.getElementById(id).childNodes);
+}
+
+const post = (form) => load(form.getAttribute("action"), { method: "POST", body: new URLSearchParams(new FormData(form)), keepalive: true });
+
+for (const unit of document.querySelectorAll("[data-unit]")) {
+  const boxes = [...unit.querySelectorAll("input")];
+  const all = Object.assign(unit.querySelector("button"), { hidden: false });
+  all.addEventListener("click", () => {
+    const checked = boxes.some((box) => !box.checked);
+    for (const box of boxes) box.checked = checked;
+  });
+}
+
+async function showSample(details) {
+  const link = details.querySelector("[data-another]");
+  const hadFocus = link === document.activeElement;
+  const sample = (await load(link.href)).getElementById("sample");
+  if (!sample) return location.assign(link.href);
+  sample.removeAttribute("id");
+  details.lastElementChild.replaceChildren(sample);
+  if (hadFocus) sample.querySelector("[data-another]").focus({ preventScroll: true });
+  enhance(sample);
+}
+
+document.addEventListener("toggle", ({ target }) => {
+  if (target.matches("[data-sample][open]") && !target.querySelector(".prompt")) showSample(target);
+}, { capture: true });
+
+document.addEventListener("click", (event) => {
+  const details = event.target.closest("[data-another]")?.closest("[data-sample]");
+  if (details) event.preventDefault(), showSample(details);
+});
+
+document.addEventListener("submit", async (event) => {
+  const adder = event.target.closest("[data-add]");
+  if (!adder || event.defaultPrevented) return; // site.js has seen a double click
+  event.preventDefault();
+  swap(await post(event.target), adder.id, "found");
+  adder.querySelector("button").focus();
+});
+
+const search = document.querySelector("[data-live-search]");
+let searching;
+search?.addEventListener("input", () => {
+  searching?.abort();
+  const { signal } = (searching = new AbortController());
+  const address = `?${new URLSearchParams(new FormData(search))}`;
+  setTimeout(async () => {
+    const page = await load(address, { signal }).catch(() => null);
+    if (!page) return;
+    swap(page, "results", "found");
+    history.replaceState(null, "", address);
+  }, 200);
+});
+
+const points = document.querySelector("[data-points]");
+points?.querySelector("[data-save-points]")?.remove();
+points?.addEventListener("change", async () => points.reportValidity() && swap(await post(points), "size"));
+
+const pool = document.querySelector("[data-refresh]");
+const watching = pool && setInterval(async () => {
+  if (document.hidden) return;
+  const news = (await load(location.pathname).catch(() => document)).getElementById("pool");
+  pool.className = news?.className ?? "notice good";
+  pool.textContent = news?.textContent ?? "Every variant is ready.";
+  if (!news) clearInterval(watching);
+}, 3000);

@@ -1,0 +1,220 @@
+// A sitting's pages: saving as the student types, the countdown, checks and hints in place, and the calculator.
+
+import { placeKeypad } from "./answers.js";
+import { Outbox } from "./outbox.js";
+import { enhance } from "./site.js";
+
+const HEARTBEAT_MS = 60000; // how soon an idle page learns of added time, or of answers from another device
+const WARNINGS = [300, 60]; // seconds left
+const MESSAGES = {
+  saved: ["good", "All answers saved"],
+  saving: ["plain", "Saving…"],
+  offline: ["warn", "No connection. Your answers are kept on this device. Trying again…"],
+  "signed-out": ["bad", "You are signed out. Your answers are kept on this device. "],
+};
+
+const root = document.getElementById("sitting");
+const paper = document.getElementById("paper");
+const outbox = new Outbox(root.dataset);
+const shownStamps = new Map(); // of what each box holds, once that differs from what the page came with
+let ends = Number(root.dataset.ends) || null;
+let heardAt = Date.now();
+let isFilling = false;
+let isBusy = false;
+
+const controlsOf = (field) => [...document.getElementsByName(field)];
+const isTicked = (control) => ["radio", "checkbox"].includes(control.type);
+const announce = (text) => (document.getElementById("announcer").textContent = text);
+
+function valuesOf(field) {
+  return controlsOf(field).filter((control) => !isTicked(control) || control.checked).map((control) => control.value);
+}
+
+/** Puts answers from storage or from another device into their boxes, unless those hold something later. */
+function fill(answers) {
+  for (const [field, { values, stamp }] of answers) {
+    const controls = controlsOf(field).filter((control) => !control.matches(":disabled, [readonly]"));
+    if (!controls.length || shownStamps.get(field) > stamp) continue;
+    shownStamps.set(field, stamp);
+    const asSaved = (texts) => texts.map((text) => text.replace(/\s+/g, " ").trim()).join("\0");
+    if (asSaved(valuesOf(field)) === asSaved(values)) continue;
+    controls.forEach((control, index) => {
+      if (isTicked(control)) control.checked = values.includes(control.value);
+      else control.value = values[index] ?? "";
+    });
+    isFilling = true;
+    controls[0].dispatchEvent(new Event("input", { bubbles: true })); // for its preview
+    isFilling = false;
+  }
+}
+
+function showStatus() {
+  if (outbox.status === "ended") return location.assign(root.dataset.page);
+  const [tone, textContent] = MESSAGES[outbox.status];
+  const status = Object.assign(document.getElementById("save-status"), { textContent, className: `save-status ${tone}` });
+  // A screen reader hears of trouble, and not of every save.
+  status.ariaLive = tone === "warn" || tone === "bad" ? "assertive" : "off";
+  if (outbox.status === "signed-out") {
+    status.append(Object.assign(document.createElement("a"), { href: root.dataset.signIn, textContent: "Sign in" }));
+  }
+}
+
+let lastLeft = Infinity;
+function tick() {
+  const left = ends ? Math.max(0, Math.ceil((ends - outbox.now) / 1000)) : Infinity;
+  const countdown = document.querySelector("[data-countdown]");
+  if (countdown && (left < 6 * 3600 || countdown.title)) {
+    countdown.title ||= "Time left";
+    const two = (number) => String(Math.floor(number)).padStart(2, "0");
+    const clock = `${left >= 3600 ? `${Math.floor(left / 3600)}:` : ""}${two((left / 60) % 60)}:${two(left % 60)}`;
+    countdown.textContent = !ends ? "" : left ? `${clock} left` : "Time is up";
+    countdown.classList.toggle("bad", left <= WARNINGS[0]);
+  }
+  if (WARNINGS.some((mark) => left <= mark && lastLeft > mark)) announce(`${Math.ceil(left / 60)} min left`);
+  // The server alone ends a sitting, so once the time is up the page asks until it has.
+  const isDue = left ? Date.now() - heardAt > HEARTBEAT_MS && !document.hidden : lastLeft || Date.now() - heardAt > 4000;
+  if (isDue) {
+    heardAt = Date.now();
+    outbox.flush();
+  }
+  lastLeft = left;
+}
+
+function prepare(part) {
+  for (const button of part.querySelectorAll("[data-without-script]")) button.hidden = true;
+}
+
+/** Sends a check or a hint once the answers are saved, and shows the question as it then stands. */
+async function sendInPlace(button) {
+  const question = button.closest(".question");
+  const body = new URLSearchParams({ action: button.value, in_place: 1, csrf_token: paper.elements.csrf_token.value });
+  for (const token of question.querySelectorAll('[name^="token-"]')) body.append(token.name, token.value);
+  const sentAt = outbox.stamp;
+  const typed = () => [...question.querySelectorAll("[data-answer]")].map(({ dataset }) => dataset.answer);
+  const response = await fetch(paper.getAttribute("action"), { method: "POST", body, signal: AbortSignal.timeout(20000) });
+  if (response.redirected) return location.assign(response.url);
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(question.id);
+  if (!fresh) throw new Error("no question came back");
+  const since = typed().filter((field) => shownStamps.get(field) > sentAt);
+  const meanwhile = since.map((field) => [field, { values: valuesOf(field), stamp: shownStamps.get(field) }]);
+  const hadFocus = question.contains(document.activeElement);
+  prepare(fresh);
+  question.replaceWith(fresh);
+  fill(meanwhile);
+  enhance(fresh);
+  const box = fresh.querySelector("[data-preview]:not([readonly])");
+  if (box) placeKeypad(box);
+  if (hadFocus) (box && matchMedia("(pointer: fine)").matches ? box : fresh).focus({ preventScroll: true });
+  const news = fresh.querySelectorAll(button.value.startsWith("hint") ? ".hint" : "[data-notice], .feedback");
+  announce([...news].map((element) => element.innerText).join(" "));
+}
+
+function complain(near, text) {
+  near.parentElement.querySelector(":scope > [data-complaint]")?.remove();
+  const notice = Object.assign(document.createElement("p"), { className: "notice bad after", role: "alert", textContent: text });
+  notice.dataset.complaint = "";
+  near.after(notice);
+}
+
+async function submit(event) {
+  event.preventDefault();
+  const pressed = event.submitter?.name ? event.submitter : null;
+  const button = pressed ?? document.activeElement.closest(".question")?.querySelector('[value^="check-"]');
+  if (!button) return outbox.flush();
+  if (isBusy) return;
+  isBusy = true;
+  const actions = button.closest(".actions");
+  try {
+    if (outbox.unsent.size && !(await outbox.flush())) throw new Error("not saved");
+    if (button.value === "review") location.assign(`${root.dataset.page}/hand-in`);
+    else await sendInPlace(button);
+  } catch {
+    complain(actions, "The site could not be reached. Your answers are kept here: try again in a moment.");
+  }
+  isBusy = false;
+}
+
+function watchCalculator(input) {
+  let request;
+  input.closest("details").addEventListener("toggle", ({ target }) => target.open && input.focus());
+  input.addEventListener("input", () => {
+    request?.abort();
+    const { signal } = (request = new AbortController());
+    const body = new URLSearchParams({ calculation: input.value, csrf_token: paper.elements.csrf_token.value });
+    setTimeout(async () => {
+      const response = await fetch(input.dataset.calculate, { method: "POST", body, signal, redirect: "error" }).catch(() => null);
+      const html = response?.ok ? await response.text().catch(() => "") : "The calculator needs a connection.";
+      if (signal.aborted) return;
+      document.getElementById("calculated").innerHTML = html;
+      enhance(input.closest("details"));
+    }, 250);
+  });
+}
+
+function runOpenSitting() {
+  outbox.addEventListener("change", showStatus);
+  outbox.addEventListener("reply", ({ detail }) => {
+    [ends, heardAt] = [detail.ends, Date.now()];
+    fill(Object.entries(detail.answers));
+  });
+  addEventListener("online", () => outbox.flush());
+  addEventListener("pagehide", () => outbox.sendNow());
+  document.addEventListener("visibilitychange", () => (document.hidden ? outbox.sendNow() : outbox.flush()));
+  const left = outbox.unsent;
+  fill(left);
+  showStatus();
+  if (left.size) {
+    outbox.status = "saving";
+    showStatus();
+    outbox.flush();
+  }
+  tick();
+  setInterval(tick, 500);
+}
+
+function runPaper() {
+  const keep = (widget) => {
+    const field = widget.dataset.answer;
+    shownStamps.set(field, outbox.put(field, valuesOf(field), widget.closest(".question").id.replace("question-", "Question ")));
+  };
+  prepare(paper);
+  paper.addEventListener("submit", submit);
+  paper.addEventListener("input", ({ target }) => !isFilling && target.closest("[data-answer]") && keep(target.closest("[data-answer]")));
+  // On a slow connection, typing may have begun before this script arrived.
+  for (const widget of paper.querySelectorAll("[data-answer]")) {
+    const isChanged = (control) =>
+      isTicked(control) ? control.checked !== control.defaultChecked
+      : control.options ? control.selectedIndex !== Math.max(0, [...control.options].findIndex((option) => option.defaultSelected))
+      : control.value !== control.defaultValue;
+    if (controlsOf(widget.dataset.answer).some(isChanged)) keep(widget);
+  }
+  paper.querySelectorAll("[data-calculate]").forEach(watchCalculator);
+}
+
+/** This page must list what is really saved, so answers that were still on their way are sent first. */
+function runHandIn(form) {
+  form.addEventListener("submit", async (event) => {
+    if (!outbox.unsent.size) return;
+    event.preventDefault();
+    if (await outbox.flush()) location.reload();
+    else complain(form, "Some answers are not saved yet. Try again when you are back online.");
+  });
+  if (outbox.unsent.size) outbox.addEventListener("reply", () => location.reload());
+}
+
+function listUnsent(notice) {
+  const saved = JSON.parse(notice.dataset.saved);
+  for (const [field, { label, values, stamp }] of outbox.unsent) {
+    if (saved[field] >= stamp) {
+      outbox.forget(field); // it arrived as its tab closed
+      continue;
+    }
+    notice.hidden = false;
+    notice.querySelector("ul").append(Object.assign(document.createElement("li"), { textContent: `${label}: ${values.join(" ")}` }));
+  }
+}
+
+if (paper) runPaper();
+else if (root.dataset.save) runHandIn(document.getElementById("hand-in"));
+if (root.dataset.save) runOpenSitting();
+else listUnsent(document.getElementById("unsent"));
