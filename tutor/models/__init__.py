@@ -41,6 +41,7 @@ from tutor.models.quizzes import Reveal as Reveal
 from tutor.models.quizzes import SectionDates as SectionDates
 from tutor.models.quizzes import VariantFile as VariantFile
 from tutor.models.reports import Category as Category
+from tutor.models.reports import GradeUpload as GradeUpload
 from tutor.models.reports import PracticeSet as PracticeSet
 from tutor.models.reports import QuizCategory as QuizCategory
 from tutor.models.site import Site as Site
