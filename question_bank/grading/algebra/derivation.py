@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from question_bank.expressions import ExpressionError, Node, tidy, to_latex, walk
+from question_bank.expressions import ExpressionError, Node, tidy, to_latex, to_text, walk
 from question_bank.expressions.tree import apply
 from question_bank.grading import fields
 from question_bank.grading.algebra.domains import Space
@@ -23,6 +23,7 @@ from question_bank.grading.algebra.key import (
     typed_text,
     where_it_fails,
 )
+from question_bank.grading.algebra.rounded_constants import rounding_in
 from question_bank.grading.bases import with_other_bases
 from question_bank.grading.forms import FORMS, types_back
 from question_bank.grading.key import Key
@@ -182,13 +183,14 @@ class DerivationKey(Key):
         solution = solve(Equation(*statement), self.unknown)
         return Solved(self.unknown, solution, self.space, kind) if solution else None
 
-    def _meets(self, statement: Statement, standard: _Standard, budget: Budget) -> Comparison:
+    def _to_compare(self, statement: Statement, standard: _Standard) -> tuple[Function, Function]:
+        """Two functions that are equal if the statement meets the standard."""
         if isinstance(standard, Solved):
-            return standard.satisfies(Equation(*statement), budget)
-        return compare(standard, Function(statement[0], self.space), budget)
+            return standard.zero, standard.gap(Equation(*statement))
+        return standard, Function(statement[0], self.space)
 
     def _follows(self, statement: Statement, budget: Budget) -> Comparison:
-        found = self._meets(statement, self.standard, budget)
+        found = compare(*self._to_compare(statement, self.standard), budget)
         if not found.equal or not isinstance(self.standard, Solved):
             return found
         try:
@@ -205,6 +207,9 @@ class DerivationKey(Key):
             why = f"It allows values of {self.unknown} that {before} does not."
             return Result("incorrect", NOTHING, message=f"{opening} {why}", position=step.position)
         with suppress(OutOfWork):
+            if rounding_in(*self._to_compare(step.statement, self.standard), None, budget):
+                message = f"Line {step.line} has a rounded number in it. Keep every line exact."
+                return Result("incorrect", NOTHING, None, "rounded-constant", message, step.position)
             if rule := self._false_rule(previous, step.statement, budget):
                 return replace(diagnosed(rule, rules, f"{opening} {advice(rule)}"), position=step.position)
         why = where_it_fails(failure, frozenset(self.space.variables) - {self.unknown})
@@ -222,7 +227,7 @@ class DerivationKey(Key):
                 for rule, changed in changes(side):
                     budget.spend(20 * len(walk(changed)))  # for building the trees
                     guess = (*statement[:index], changed, *statement[index + 1 :])
-                    if standard and self._meets(guess, standard, budget).equal:
+                    if standard and compare(*self._to_compare(guess, standard), budget).equal:
                         fitting.add(rule)
             if fitting:
                 return fitting.pop() if len(fitting) == 1 else None
@@ -240,6 +245,8 @@ class DerivationKey(Key):
                 if self.form
                 else "Carry on until it matches what the question asks for."
             )
+            if self.unknown and _shapes(self.goal[:1])[0] not in _shapes(last):
+                how = f"Get {to_text(tidy(self.goal[0]))} by itself on one side."
             return f"Every line follows, but the last is not yet in the form asked for. {how}"
         if len(done) < self.min_lines:
             return (

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from question_bank.expressions import Node, name, names, number, substitute, walk
 from question_bank.expressions.tree import ONE, TWO, ZERO, add, apply, divide, multiply, subtract
 from question_bank.grading.algebra.domains import Space
-from question_bank.grading.algebra.equivalence import Comparison, compare
 from question_bank.grading.algebra.functions import Budget, Function
 from question_bank.grading.algebra.roots import Height, height, scan
 
@@ -60,9 +59,9 @@ class Solved:
         # Zero wherever the solution has a value in the unknown's domain, and without a value elsewhere.
         self.zero = kind(apply("product", ZERO, solution, *[apply("sqrt", each) for each in room]), space)
 
-    def satisfies(self, equation: Equation, budget: Budget) -> Comparison:
-        gap = substitute(subtract(*equation), {self.unknown: self.solution.tree})
-        return compare(self.zero, Function(gap, self.space), budget)
+    def gap(self, equation: Equation) -> Function:
+        """One side less the other, with the solution put in. It equals `zero` if the equation holds."""
+        return Function(substitute(subtract(*equation), {self.unknown: self.solution.tree}), self.space)
 
     def has_rivals_in(self, equation: Equation, budget: Budget) -> bool:
         """Whether the equation allows more than this solution, as 0 = 0 does, or y^2 = x^2 for real y."""

@@ -75,7 +75,7 @@ def test_sound_working_is_correct(part, lines):
         (EXPAND, ["(ln x)^2 + ln y - ln z"], 1, "power-of-log"),
         (EXPAND, ["ln(x^2) + ln y - ln z", "ln(x^2 + y) - ln z"], 2, "log-of-sum"),
         (EXPAND, ["2ln x + ln y + ln z"], 1, None),
-        (SOLVE, ["2^b = 10", "b = 3.32"], 2, None),
+        (SOLVE, ["2^b = 10", "b = 3.3"], 2, None),
     ],
 )
 def test_the_first_line_that_does_not_follow_is_marked(part, lines, wrong_line, diagnosis):
@@ -92,6 +92,7 @@ def test_the_first_line_that_does_not_follow_is_marked(part, lines, wrong_line, 
         (UNLOG, ["bx + a = log(y)", "ln y = a + bx + 0"], "you were given"),
         (UNLOG, ["y = e^(a + bx)"], "not yet"),
         (POWER_LAW, ["y = e^a e^(b ln x)"], "not yet"),
+        (POWER_LAW, ["y/x^b = e^a"], "Get y by itself"),
         (POWER_LAW, ["y = 2y - e^a x^b"], "not yet"),
         (EXPAND, ["ln(x^2 y/z + 0)"], "you were given"),
         (EXPAND, ["2ln x + ln y - ln z", "ln(x^2) + ln(y/z)"], "not yet"),
@@ -119,6 +120,11 @@ def test_unreadable_working_is_invalid(lines, position, remedy):
     result = mark(UNLOG, *lines)
     assert (result.verdict, result.position) == ("invalid", position)
     assert remedy in result.message
+
+
+def test_a_rounded_line_is_called_rounded():
+    assert mark(SOLVE, "2^b = 10", "b = 3.32").message.startswith("Line 2 has a rounded number")
+    assert mark({"start": "b*ln(2*x) - b*ln(x)", "key": "b*ln(2)"}, "0.693b").diagnosis == "rounded-constant"
 
 
 @pytest.mark.parametrize("part", [UNLOG, POWER_LAW, EXPAND, RATIO, SOLVE, STEP])
