@@ -12,28 +12,25 @@ from sqlalchemy.orm import Session
 
 from question_bank import exhibits
 from tutor.attempts.variants import load_variant
-from tutor.db import db, upsert
+from tutor.db import db
 from tutor.models import VariantFile
 from tutor.web.assets import FOREVER
 
 
-def store_files(session: Session, variant_id: UUID) -> None:
-    """Makes every file that the variant's exhibits link to, and only then writes."""
-    rows = []
-    for name, data in load_variant(session, variant_id).exhibits.items():
-        for options in exhibits.file_options(data):
-            file = exhibits.to_file(data, options)
-            rows.append(
-                {
-                    "variant_id": variant_id,
-                    "address": _address(name, options),
-                    "mimetype": file.mimetype,
-                    "filename": file.filename,
-                    "gzipped": gzip.compress(file.content),
-                }
-            )
-    if rows:
-        session.execute(upsert(session, VariantFile).on_conflict_do_nothing(), rows)
+def make_files(session: Session, variant_id: UUID) -> list[VariantFile]:
+    """Every file that the variant's exhibits link to, for the caller to store."""
+    return [
+        VariantFile(
+            variant_id=variant_id,
+            address=_address(name, options),
+            mimetype=file.mimetype,
+            filename=file.filename,
+            gzipped=gzip.compress(file.content),
+        )
+        for name, data in load_variant(session, variant_id).exhibits.items()
+        for options in exhibits.file_options(data)
+        for file in [exhibits.to_file(data, options)]
+    ]
 
 
 def send_variant_file(variant_id: UUID, name: str) -> Response:

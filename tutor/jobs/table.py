@@ -85,7 +85,7 @@ def _take(session: Session) -> Job | None:
     )
     while (id := session.scalar(sa.select(Job.id).where(is_free).order_by(Job.due_at).limit(1))) is not None:
         take = sa.update(Job).where(Job.id == id, is_free)
-        taken = session.scalar(
+        taken: Job | None = session.scalar(
             take.values(leased_until=moment + LEASE, tries=Job.tries + 1).returning(Job),
             execution_options={"populate_existing": True, "synchronize_session": False},
         )

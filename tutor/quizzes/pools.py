@@ -10,7 +10,7 @@ from uuid import UUID
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from tutor.attempts.files import store_files
+from tutor.attempts.files import make_files
 from tutor.attempts.variants import store_variant
 from tutor.courses.bank import bank_of
 from tutor.db import lock
@@ -102,13 +102,13 @@ def readiness(session: Session, quiz: Quiz) -> tuple[int, int]:
     return min(wanted, session.scalars(_in_pools(quiz, sa.func.count(), True)).one()), wanted
 
 
-def _in_pools(quiz: Quiz, column: sa.SQLColumnExpression[T], has_files: bool) -> sa.Select[tuple[T]]:
+def _in_pools(quiz: Quiz, column: sa.SQLColumnExpression[T], has_files: bool) -> sa.Select[T]:
     own = PooledVariant.item_id.in_([item.id for item in quiz.items])
     return sa.select(column).where(own, PooledVariant.has_files == has_files)
 
 
 def _add_files(session: Session, variant_id: UUID) -> None:
-    store_files(session, variant_id)
-    session.execute(
-        sa.update(PooledVariant).where(PooledVariant.variant_id == variant_id).values(has_files=True)
-    )
+    files = make_files(session, variant_id)  # the slow part, during which its pool may be emptied
+    waiting = sa.update(PooledVariant).where(PooledVariant.variant_id == variant_id, ~PooledVariant.has_files)
+    if session.scalar(waiting.values(has_files=True).returning(PooledVariant.hand)) is not None:
+        session.add_all(files)

@@ -20,7 +20,7 @@ class Released:
 
 
 class Release:
-    """How things stand at one moment, for some quizzes of one course. It costs at most five queries."""
+    """How things stand at one moment, for some quizzes of one course. It takes a few queries at most."""
 
     def __init__(self, session: Session, quizzes: Sequence[Quiz], now: datetime) -> None:
         self._session, self._quizzes, self._now = session, quizzes, now
@@ -44,7 +44,8 @@ class Release:
         if reveal is not Reveal.CLOSE:
             return reveal is not Reveal.BY_HAND
         # Nobody is last before the quiz is due, which spares the queries while a class hands in.
-        return is_past(quiz.closes_at or quiz.due_at, self._now) and is_past(self.last_close(quiz), self._now)
+        usual = quiz.closes_at or quiz.due_at
+        return (not usual or is_past(usual, self._now)) and is_past(self.last_close(quiz), self._now)
 
     def _is_being_sat(self, quiz: Quiz) -> bool:
         """Even solutions released by hand wait for those who are working against a time limit."""

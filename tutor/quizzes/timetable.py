@@ -9,7 +9,7 @@ from fractions import Fraction
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, joinedload, selectinload
 
-from tutor.models import Course, Extension, Membership, Quiz, Role, Sitting
+from tutor.models import Course, Extension, Membership, Quiz, Role, Section, Sitting
 from tutor.quizzes import dates
 from tutor.quizzes.dates import AddedTime, Window
 
@@ -96,11 +96,20 @@ def last_closes(session: Session, quizzes: Sequence[Quiz]) -> dict[int, datetime
 
     def last(table: Timetable) -> datetime | None:
         quiz = table.quiz
-        usual = [set(), *({times.section_id} for times in quiz.section_dates)]
+        usual = [{times.section_id} for times in quiz.section_dates]
+        if quiz.due_at or quiz.closes_at or not usual or _has_students_outside(session, quiz):
+            usual.append(set())
         windows = [*map(table.window_of, usual), *map(table.window, with_more)]
         return dates.latest([*(window.closes_at for window in windows), *running.get(quiz.id, ())])
 
     return {table.quiz.id: last(table) for table in tables}
+
+
+def _has_students_outside(session: Session, quiz: Quiz) -> bool:
+    """A quiz may have dates only by section. It then never closes for a student who is in none of them."""
+    dated = Membership.sections.any(Section.id.in_([times.section_id for times in quiz.section_dates]))
+    students = (Membership.course_id == quiz.course_id, Membership.role == Role.STUDENT, ~Membership.dropped)
+    return session.scalars(sa.select(sa.exists().where(*students, ~dated))).one()
 
 
 def ends_of_open_sittings(session: Session, quizzes: Sequence[Quiz]) -> dict[int, list[datetime]]:
@@ -108,7 +117,7 @@ def ends_of_open_sittings(session: Session, quizzes: Sequence[Quiz]) -> dict[int
     rows = session.execute(
         sa.select(Sitting.quiz_id, sa.func.max(Sitting.ends_at))
         .where(Sitting.quiz_id.in_([quiz.id for quiz in quizzes]), Sitting.ended_at.is_(None))
-        .where(~Sitting.is_preview, Sitting.ends_at.is_not(None))
+        .where(~Sitting.is_preview)
         .group_by(Sitting.quiz_id)
     )
-    return {quiz_id: [end] for quiz_id, end in rows}
+    return {quiz_id: [end] for quiz_id, end in rows if end}

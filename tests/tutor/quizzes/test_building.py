@@ -8,19 +8,21 @@ import pytest
 import sqlalchemy as sa
 
 from question_bank.bank import builtin
-from tests.clients import text_of
+from tests.clients import hidden_field, text_of
 from tests.quizzes import NEARLY, RIGHT, hand_in, known_bank, run_jobs, save, start
 from tutor.courses import local_time
 from tutor.models import (
     Attempt,
     Extension,
     Grade,
+    Milestone,
     PooledVariant,
     Problem,
     Quiz,
     SectionDates,
     Sitting,
     StoredVariant,
+    now,
 )
 from tutor.quizzes import pools
 from tutor.quizzes.building.browsing import Search
@@ -96,7 +98,7 @@ def test_n_from_these_skills_gives_each_student_different_questions_in_a_hand(
         (Search(kind="interval"), ["every-kind"]),
         (Search(kind="compute", skill="log-y-slope"), ["exact-change"]),
         (Search(difficulty="3"), ["every-kind"]),
-        (Search(scenario="cafes-log-linear"), ["every-kind"]),
+        (Search(scenario="wages"), ["every-kind"]),
         (Search(words="PRICE factor"), ["two-parts"]),
         (Search(scenario="nowhere"), []),
     ],
@@ -219,3 +221,35 @@ def test_copying_a_course_copies_its_quizzes_as_drafts_with_shifted_dates(
     assert (copy.published_at, copy.minutes, count(session, Sitting)) == (None, 50, 1)
     elsewhere = f"/courses/{copy.course_id}/quizzes/{quiz.id}"
     assert classroom.instructor.get(elsewhere).status_code == 404
+
+
+def test_a_mastery_goal_leads_its_students_to_practice(session, classroom, known_questions, student, url):
+    new = f"{classroom.url}/quizzes/new"
+    assert "Choose the skills" in text_of(classroom.instructor.send(new, kind="mastery", count=8))
+    classroom.instructor.send(new, kind="mastery", count=8, skills=["log-y-slope"])
+    goal = url(newest(session))
+    classroom.instructor.send(f"{goal}/skills", count=1, skills=["log-y-slope", "percent-change"])
+    classroom.instructor.send(f"{goal}/settings", title="Slopes")
+    classroom.instructor.send(f"{goal}/dates", due_at="2099-03-04T18:00", late_credit="50")
+    classroom.instructor.send(f"{goal}/publish")
+    session.add(Milestone(user_id=student.user_id, skill="log-y-slope", progress=0.5, at=now()))
+    session.commit()
+    assert "/practice?skill=percent-change" in classroom.student.get(f"{goal}/sit").text
+    assert "Slopes 2 skills, 2 points Due Wed 4 Mar 2099, 18:00 CST 0.5 / 2" in text_of(
+        classroom.student.get(classroom.url)
+    )
+    assert "50% The slope" in text_of(classroom.ta.get(f"{goal}/students/{student.id}"))
+    assert "cannot be started" in text_of(classroom.student.send(f"{goal}/sit"))
+
+
+def test_a_page_from_before_a_sitting_was_reopened_does_not_hand_it_in(
+    session, classroom, new_quiz, student, url
+):
+    hand_in(session, sitting := start(session, quiz := new_quiz(), student))
+    reopen = f"{url(quiz)}/students/{student.id}/reopen"
+    assert "has passed" in text_of(classroom.instructor.send(reopen, reopened_until="2020-03-04T18:00"))
+    classroom.instructor.send(reopen, reopened_until="2099-03-04T18:00")
+    path = f"{classroom.url}/sittings/{sitting.id}/hand-in"
+    assert "Review and hand in" in text_of(classroom.student.send(path))
+    fresh = hidden_field(classroom.student.get(path), "reopened")
+    assert "Handed in" in text_of(classroom.student.send(path, reopened=fresh))

@@ -160,3 +160,13 @@ def test_solutions_released_by_hand_wait_for_a_running_clock(session, new_quiz, 
     assert released(session, sitting, now()) == released(session, other, now()) == NOTHING
     hand_in(session, other)
     assert released(session, sitting, now()) == ALL
+
+
+def test_a_quiz_with_dates_only_by_section_closes_once_they_cover_every_student(
+    session, classroom, new_quiz, student
+):
+    quiz = new_quiz(due_at=None)
+    hand_in(session, sitting := start(session, quiz, student))
+    for section, expected in [("A", NOTHING), ("B", ALL)]:
+        quiz.section_dates.append(SectionDates(section_id=classroom.sections[section], due_at=now()))
+        assert released(session, sitting, now() + HOUR) == expected

@@ -77,8 +77,8 @@ def _in_future(_form: Any, field: Any) -> None:
 
 class Times(Form):  # type: ignore[misc]
     opens_at = LocalTime("Opens", earlier=True, description="If blank, as soon as it is published.")
-    due_at = LocalTime("Due", description="Later work is late.")
-    closes_at = LocalTime("Closes", description="If blank, it closes when it is due.")
+    due_at = LocalTime("Due", description="It closes then, unless you allow late work.")
+    closes_at = LocalTime("Closes", description="Set this to take late work until then.")
 
     def are_in_order(self, inherited: dates.Times | None = None) -> bool:
         """`inherited` fills in a section's blanks."""

@@ -116,9 +116,9 @@ def save(course_id: int, sitting_id: int) -> ResponseReturnValue:
     db.session.commit()
     answers = {}
     if turned_away or not saves:
-        for sheet, name, part, field in display.boxes(load_paper(db.session, sitting)):
+        for sheet, name, asked, field in display.boxes(load_paper(db.session, sitting)):
             if saved := sheet.saved.get(name):
-                values = Answer(field, part, sheet.work.policy.rules, saved.response).values
+                values = Answer(field, asked, sheet.work.policy.rules, saved.response).values
                 answers[field] = {"values": values, "stamp": saved.stamp}
     ends = sitting.ends_at and stamp_of(sitting.ends_at)
     return {"open": sitting.is_open, "now": stamp_of(now()), "ends": ends, "answers": answers}

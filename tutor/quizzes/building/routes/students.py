@@ -85,7 +85,7 @@ def extend(course_id: int, quiz_id: int, membership_id: int) -> ResponseReturnVa
 @allow(course_instructors)
 def reopen(course_id: int, quiz_id: int, membership_id: int) -> ResponseReturnValue:
     quiz, person, form = visible_quiz(quiz_id), _student(membership_id), ReopenForm()
-    if not form.validate():
+    if not form.validate() or form.reopened_until.data is None:
         return _student_page(quiz, person, reopening=form)
     if not (sittings := sittings_of(db.session, quiz, person)):
         raise Refused("They have no sitting to reopen. Give them an extension instead.")
