@@ -36,8 +36,9 @@ def read_log(path: Path) -> list[Row]:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError:
         raise click.ClickException(f"{path} is not UTF-8 text.") from None
-    table = csv.DictReader(lines, delimiter="\t", restval="")
-    if missing := [name for name in COLUMNS if name not in (table.fieldnames or ())]:
+    table = csv.DictReader((line.strip() and line for line in lines), delimiter="\t", restval="")
+    table.fieldnames = [name.strip().lower() for name in table.fieldnames or ()]
+    if missing := [name for name in COLUMNS if name not in table.fieldnames]:
         raise click.ClickException(f"{path} has no tab-separated column {', '.join(missing)}.")
     rows = []
     for row in table:

@@ -6,8 +6,11 @@ The tutor runs on its day-one weights, from its placement check until every skil
 misconception is left; every problem counts. The same simulated students then take fixed sequences with
 the same feedback. The fixed sequence is given every advantage: the better of two orders, and, with
 hindsight, the least repeat count (even a fractional one) that reaches the tutor's mean true mastery.
+
+For scale, they also meet an all-knowing tutor, which reads their hidden state and so never has to test.
 """
 
+import heapq
 import json
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +19,7 @@ from statistics import fmean
 
 import click
 
-from benchmarks.simulated_students import Population, Student
+from benchmarks.simulated_students import EXPLANATION_CURES, MISCONCEPTION_BITES, Population, Student
 from tutor.mastery.from_bank import builtin_syllabus
 from tutor.mastery.learner import Learner, observe
 from tutor.mastery.model import DAY_ONE
@@ -38,7 +41,7 @@ POPULATIONS = {
 }
 
 
-def tutor(student: Student, rng: Random) -> Learner:
+def tutor(student: Student, rng: Random) -> None:
     syllabus, learner = student.syllabus, Learner()
     asked: list[str] = []
     while probe := next_probe(syllabus, learner, asked):
@@ -50,7 +53,6 @@ def tutor(student: Student, rng: Random) -> Learner:
         if choice.why is Why.KEEP_FRESH:
             break
         learner = observe(DAY_ONE, learner, student.answer(choice.question))
-    return learner
 
 
 def fixed_sequence(syllabus: Syllabus, repeats: int, *, blocked: bool) -> list[Question]:
@@ -78,6 +80,32 @@ def repeats_needed(
     return None
 
 
+def all_knowing(students: Sequence[Student], goal: float) -> float:
+    """Mean problems, if each goes to the student and question with the greatest true gain."""
+
+    def offer(index: int) -> tuple[float, int, Question]:
+        student, skills = students[index], students[index].syllabus.by_skill
+        gains = {skill: student.gain(skill) * (1 - student.strength[skill]) for skill in skills}
+
+        def gain(question: Question) -> float:
+            spoils = MISCONCEPTION_BITES / len(skills[question.skill])
+            cures = MISCONCEPTION_BITES * EXPLANATION_CURES * bool(question.targets & student.held)
+            return gains[question.skill] + cures * spoils
+
+        best = max(student.syllabus.questions, key=gain)
+        return -gain(best), index, best
+
+    offers = sorted(map(offer, range(len(students))))
+    for _ in range(MOST_PROBLEMS):
+        if fmean(student.true_mastery() for student in students) >= goal:
+            break
+        for _ in students:
+            _, index, question = offers[0]
+            students[index].answer(question)
+            heapq.heapreplace(offers, offer(index))
+    return fmean(student.problems for student in students)
+
+
 def compare(syllabus: Syllabus, population: Population, seeds: Sequence[int]) -> dict[str, float | None]:
     students = [Student(syllabus, population, seed) for seed in seeds]
     at_start = fmean(student.true_mastery() for student in students)
@@ -94,12 +122,15 @@ def compare(syllabus: Syllabus, population: Population, seeds: Sequence[int]) ->
         "tutor_problems": round(problems),
         "unfinished": sum(student.problems >= MOST_PROBLEMS for student in students),
         "fixed_problems": round(fixed) if fixed else None,  # None: no fixed sequence got there
+        "all_knowing_problems": round(
+            all_knowing([Student(syllabus, population, s) for s in seeds], reached)
+        ),
         "ratio": round(problems / fixed, 2) if fixed else None,
     }
 
 
 @click.command(help=__doc__)
-@click.option("--students", default=100, type=click.IntRange(1), show_default=True)
+@click.option("--students", default=200, type=click.IntRange(1), show_default=True)
 @click.option("--seed", default=0, show_default=True)
 def main(students: int, seed: int) -> None:
     syllabus = builtin_syllabus()

@@ -67,6 +67,6 @@ def up_next(session: Session, user: User | None, now: datetime) -> str:
     if user and (problem := open_problem(session, user, MIXED)):
         tutored = session.get_one(TutoredProblem, problem.id)
         why = reason(builtin(), tutored.why, problem.stored_variant.skill, tutored.about)
-        return f"{why} You have a problem open."
+        return f"Your last problem is still open. {why}"
     choice = policy_for(session, user.id if user else None, now).next()
     return reason(builtin(), choice.why, choice.question.skill, choice.about)

@@ -9,9 +9,10 @@ from random import Random
 from tutor.mastery.learner import Learner, Recent
 from tutor.mastery.model import Model
 from tutor.mastery.standing import LONG_RUN, Level
-from tutor.mastery.syllabus import Question, Syllabus
+from tutor.mastery.syllabus import TYPICAL_DIFFICULTY, Question, Syllabus
 
 TARGET_CHANCE = 0.7
+LEAST_CHANCE = 0.5  # below this, a shortfall counts double
 STUCK_AFTER = 3  # misses in a row in one skill
 SKILLS_AT_ONCE = 3
 MOST_IN_A_ROW = 2  # of one skill, while there is anything else to do
@@ -97,11 +98,7 @@ class Policy:
         mistakes = self.learner.mistakes
         live = [name for name in mistakes if mistakes[name].to_clear and name in self.syllabus.misconceptions]
         for name in sorted(live, key=lambda name: (mistakes[name].last_at, name), reverse=True):
-            questions = [
-                q
-                for q in self._testing(name)
-                if self._within_reach(q.skill) and not self._needs_rest(q.skill) and not self._stuck(q.skill)
-            ]
+            questions = [question for question in self._testing(name) if self._is_timely(question)]
             if questions:
                 # A question in a skill that still needs work does two jobs.
                 useful = [q for q in questions if self.learner.standing(q.skill).level is not Level.MASTERED]
@@ -152,9 +149,10 @@ class Policy:
         asked = [recent.question for recent in self.learner.recent]
 
         def cost(question: Question) -> tuple[bool, float]:
-            chance = self.model.chance(self.learner.history, question, self.now)
+            chance = self._chance(question)
+            miss = abs(chance - TARGET_CHANCE) + max(0.0, LEAST_CHANCE - chance)
             repeat = REPEAT_COST / (1 + asked.index(question.id)) ** 0.5 if question.id in asked else 0.0
-            total = abs(chance - TARGET_CHANCE) + GUESSING_COST * question.guess + repeat
+            total = miss + GUESSING_COST * question.guess + repeat
             return Recent(question.id, question.skill) == self.skipped, total + JITTER * self.rng.random()
 
         return min(questions, key=cost)
@@ -174,6 +172,15 @@ class Policy:
     def _testing(self, diagnosis: str) -> list[Question]:
         mistake = self.learner.mistakes.get(diagnosis)
         return [q for q in self.syllabus.questions if mistake and mistake.is_tested_by(diagnosis, q)]
+
+    def _is_timely(self, question: Question) -> bool:
+        """Chasing a mistake must not jump a prerequisite, wear out a skill or ask too much too soon."""
+        skill = question.skill
+        too_hard = question.difficulty > TYPICAL_DIFFICULTY and self._chance(question) < LEAST_CHANCE
+        return self._within_reach(skill) and not (too_hard or self._needs_rest(skill) or self._stuck(skill))
+
+    def _chance(self, question: Question) -> float:
+        return self.model.chance(self.learner.history, question, self.now)
 
     def _within_reach(self, skill: str) -> bool:
         """Its prerequisites are known, or the student is getting somewhere with it anyway."""

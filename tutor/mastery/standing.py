@@ -18,7 +18,7 @@ PLACED_RUN = 0.5  # one more typical answer confirms a placement
 MOST_BEFORE_MASTERY = 0.9  # so that "nearly" never rounds to 100%
 
 FIRST_REVIEW_DAYS = 3.0
-EASY_FIRST_REVIEW_DAYS = 10.0  # for a skill that was never missed
+EASY_FIRST_REVIEW_DAYS = 21.0  # for a skill that was never missed
 REVIEW_GROWTH = 2.5
 LONGEST_REVIEW_DAYS = 180.0
 

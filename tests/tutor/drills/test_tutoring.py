@@ -46,9 +46,8 @@ def master(student, skill):
 def make_mistake(student):
     """Gets a question of a first skill wrong in a way that it targets."""
     syllabus = builtin_syllabus()
-    question = next(
-        q for q in syllabus.questions if q.targets & syllabus.misconceptions and not syllabus.needs[q.skill]
-    )
+    easy = [q for q in syllabus.questions if q.difficulty == 1 and not syllabus.needs[q.skill]]
+    question = next(q for q in easy if q.targets & syllabus.misconceptions)
     diagnosis = min(question.targets & syllabus.misconceptions)
     student.start(question=question.id)
     wrong = {name: part.wrong_answers().get(diagnosis) for name, part in student.variant.parts.items()}
@@ -68,7 +67,7 @@ def test_continue_keeps_the_promise_printed_beside_it(student):
 
 def test_continue_resumes_a_problem_until_other_work_overtakes_it(student):
     first = student.start()
-    assert "You have a problem open" in text_of(student.client.get("/skills"))
+    assert "Your last problem is still open" in text_of(student.client.get("/skills"))
     assert student.start() is first
     student.start(skill="log-y-slope")
     student.answer()
@@ -107,7 +106,7 @@ def test_a_mastered_skill_falls_due_and_a_review_clears_it(student, wait):
     master(student, "log-y-slope")
     assert "Nothing is due now" in text_of(student.client.get("/progress"))
     assert "First mastered on" in text_of(student.client.get("/skills/log-y-slope"))
-    wait(days=11)
+    wait(days=22)
     assert "Review 1 skill" in text_of(student.client.get("/progress"))
     assert student.start(drill="review").stored_variant.skill == "log-y-slope"
     student.answer()

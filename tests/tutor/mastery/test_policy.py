@@ -76,7 +76,7 @@ def test_a_student_who_misses_everything_always_has_a_problem():
 def test_mastered_skills_come_back_when_due():
     learner = after(*mastering(*NEEDS))
     assert policy(learner, day(1)).next().why is Why.KEEP_FRESH
-    choices, _ = follow(learner, [1] * 7, day(11))
+    choices, _ = follow(learner, [1] * 7, day(22))
     assert [choice.why for choice in choices] == [Why.REVIEW] * 6 + [Why.KEEP_FRESH]
     assert {choice.question.skill for choice in choices[:6]} == set(NEEDS)
 
@@ -97,6 +97,14 @@ def test_a_misconception_is_targeted_until_it_is_gone():
     choices, learner = follow(learner, [1] * 6)
     assert [choice.about for choice in choices] == ["log-of-sum"] * 2 + [None] * 4
     assert {choice.question.skill for choice in choices[:2]} == {"rules"}  # "interval" is out of reach
+    assert learner.mistakes["log-of-sum"].to_clear == 0
+
+
+def test_a_mistake_that_only_a_hard_question_tests_waits_until_the_student_has_a_chance():
+    learner = after(answer("logs-1", 0), answer("logs-3", 0, diagnoses=LOG_OF_SUM), answer("percent-1", 0))
+    choices, learner = follow(learner, [1] * 10)
+    assert choices[0].question.difficulty == 1
+    assert Why.MISTAKE in {choice.why for choice in choices}
     assert learner.mistakes["log-of-sum"].to_clear == 0
 
 

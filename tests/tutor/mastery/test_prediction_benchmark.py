@@ -4,7 +4,7 @@ from random import Random
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.mastery import accuracy, main
+from benchmarks.mastery import accuracy, main, read_log
 
 HEADER = "user_id\titem_id\ttimestamp\tcorrect\tskill_id\n"
 
@@ -31,6 +31,11 @@ def test_a_row_informs_only_its_own_students_later_rows(tmp_path):
     after = (tmp_path / "chances").read_text().splitlines()
     changed = [n for n, (_, a, b) in enumerate(zip(rows, before, after, strict=True)) if a != b]
     assert changed == [n for n in range(151, 300) if rows[n][0] == rows[150][0]]
+
+
+def test_blank_rows_and_the_case_of_the_header_do_not_matter(tmp_path):
+    (tmp_path / "log").write_text(HEADER.upper() + "\t\t\n7\t8\t0\t1\t9\n \n")
+    assert [(student, evidence.score) for student, evidence in read_log(tmp_path / "log")] == [("7", 1)]
 
 
 def test_the_figures_match_a_worked_example():
