@@ -11,6 +11,7 @@ from types import MappingProxyType
 from question_bank.bank import Bank
 from question_bank.exhibits import command_line
 from question_bank.expressions import to_text
+from question_bank.language.budget import Budget
 from question_bank.language.errors import AuthorError, Redraw, at
 from question_bank.language.params import draw_params
 from question_bank.language.scope import Derived, Scope, Value
@@ -24,6 +25,7 @@ from question_bank.variant import Step, Variant
 
 # At the lowest keep rate that verification allows, this many draws all fail about once in a billion.
 MAX_DRAWS = 200
+_CELLS_PER_UNIT = 20
 _UNPINNED: Mapping[str, Decimal] = MappingProxyType({})
 _OF_A_ROLE = ("name", "label", "unit", "difference_unit", "answer_unit", "one_unit", "level0", "level1")
 _OF_A_FIT = ("n", "df", "r2", "sigma", "t_critical", "base")
@@ -45,10 +47,14 @@ def draw(
     rng = random.Random(f"{question_id} {seed}")
     scenario = scenario or _pick_scenario(bank, question, rng)
     reasons = Counter[str]() if redraws is None else redraws
+    budget = Budget(timed=True)
     with at(file=question.file):
         for _ in range(MAX_DRAWS):
+            scope = Scope(question.variables, pinned, budget)
             try:
-                return _draw_once(bank, question, scenario, style, rng, Scope(question.variables, pinned))
+                return _draw_once(bank, question, scenario, style, rng, scope)
+            except (RecursionError, ArithmeticError) as error:
+                raise AuthorError("a formula is nested too deeply, or a number is too large") from error
             except Redraw as unsuitable:
                 reasons[str(unsuitable)] += 1
         where = f" on {scenario}" if scenario else ""
@@ -72,6 +78,7 @@ def _draw_once(
     sample = None
     if scenario:
         sample = bank.scenarios[scenario].sample(rng)
+        scope.budget.spend(sample.n // _CELLS_PER_UNIT)
         scope.attach(sample.lookup)
     for name, formula in question.values.items():
         with at(f"values.{name}"):
@@ -81,6 +88,7 @@ def _draw_once(
     for name, model in question.models.items():
         with at(f"models.{name}"), scope.in_view():
             assert sample is not None
+            scope.budget.spend(sample.n * (len(model.terms) + 1) // _CELLS_PER_UNIT)
             fits[name] = model.fit(sample, scope)
             scope.attach(partial(_about_fit, name, fits[name], style))
     _require(question, scope)
@@ -176,6 +184,7 @@ def _keep_targets_apart(question: Question, parts: Mapping[str, AnyPart], contex
         return
     missing = set(context.targets)
     for name, part in parts.items():
+        context.scope.budget.spend(1)
         declared = question.parts[name].diagnoses(context.rules) & context.targets
         if isinstance(part, ChoicePart):
             missing -= part.wrong_answers().keys()

@@ -1,8 +1,11 @@
 """Reads one content file. Every error names the file, the key and the remedy."""
 
+import csv
+import re
 import tomllib
 from decimal import Decimal
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,17 +14,24 @@ from pydantic_core import ErrorDetails
 
 from question_bank.language.declaration import Declaration
 from question_bank.language.errors import AuthorError
+from question_bank.regression import Scenario
 
 FORMAT = 1
 MAX_FILE_BYTES = 200_000
+MAX_DATA_BYTES = 15_000_000
+MAX_DIGITS = 100
+MAX_DEPTH = 12
+# Reading a dotted key takes time and memory as the square of its length. These dots are not in a list of numbers.
+_DOT = re.compile(r"\.(?!\d+\s*[,\]])")
+_MAX_DOTS = 200
 
 Declared = TypeVar("Declared", bound=BaseModel)
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path, most: int = MAX_FILE_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(MAX_FILE_BYTES + 1)
+            return file.read(most + 1)
     except OSError as error:
         raise AuthorError(f"cannot read the file: {error.strerror}") from error
 
@@ -29,21 +39,73 @@ def read_file(path: Path) -> bytes:
 def read_toml(content: bytes) -> dict[str, Any]:
     if len(content) > MAX_FILE_BYTES:
         raise AuthorError(f"the file is larger than {MAX_FILE_BYTES // 1000} kB; split it")
+    text = decode(content)
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(_DOT.findall(line)) > _MAX_DOTS:
+            raise AuthorError(
+                f"not valid TOML: over {_MAX_DOTS} full stops (at line {number}); split the line"
+            )
     try:
         # As floats, 0.10 would lose its zero and 0.1 its exactness.
-        table = tomllib.loads(content.decode("utf-8-sig"), parse_float=Decimal)
-    except UnicodeDecodeError as error:
-        raise AuthorError("the file is not UTF-8 text; save it as UTF-8") from error
+        table = tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
         advice = "; put maths in single quotes" if "Unescaped" in str(error) else ""
         raise AuthorError(f"not valid TOML: {error}{advice}") from error
-    except (RecursionError, ValueError) as error:
+    except (RecursionError, ValueError, ArithmeticError) as error:
         raise AuthorError("the file is nested too deeply, or holds too long a number") from error
     if table.pop("format", None) != FORMAT:
         raise AuthorError(
             f"begin the file with format = {FORMAT}, the format that this release reads", "format"
         )
+    _check_sizes(table, ())
     return table
+
+
+def decode(content: bytes) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise AuthorError("the file is not UTF-8 text; save it as UTF-8") from error
+
+
+def _check_sizes(value: Any, path: tuple[str, ...]) -> None:
+    if len(path) > MAX_DEPTH:
+        raise AuthorError("the file is nested too deeply", path[0])
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value, 1):
+            _check_sizes(inner, (*path, str(key)))
+    elif isinstance(value, int | Decimal) and not _is_modest(value):
+        raise AuthorError(f"write a number that has at most {MAX_DIGITS} digits in full", ".".join(path))
+
+
+def _is_modest(number: int | Decimal) -> bool:
+    if isinstance(number, int):
+        return bool(abs(number) < 10**MAX_DIGITS)
+    return number.is_finite() and max(abs(number.adjusted()), len(number.as_tuple().digits)) <= MAX_DIGITS
+
+
+@lru_cache(maxsize=16)  # a course's bank is built again whenever one of its files changes
+def read_scenario(id: str, content: bytes, data: bytes | None) -> Scenario:
+    """`data` is the CSV file beside it. A scenario can name no other, so no path is ever followed."""
+    table = read_toml(content)
+    if isinstance(table.get("data"), dict) and "file" in table["data"]:
+        if table["data"].pop("file") != f"{id}.csv" or data is None:
+            raise AuthorError(f"the data must be a file named {id}.csv, beside this one", "data.file")
+        table["data"]["table"] = _read_columns(data)
+    return declare(Scenario, table)
+
+
+def _read_columns(data: bytes) -> dict[str, list[float]]:
+    if len(data) > MAX_DATA_BYTES:
+        raise AuthorError(f"the data are larger than {MAX_DATA_BYTES // 10**6} MB", "data.file")
+    try:
+        header, *rows = filter(None, csv.reader(decode(data).splitlines()))
+        columns = zip(header, *rows, strict=True)
+        return {name: list(map(float, cells)) for name, *cells in columns}
+    except (ValueError, csv.Error) as error:
+        raise AuthorError(
+            "the data need a header, commas between cells and a number in every cell", "data.file"
+        ) from error
 
 
 def declare(kind: type[Declared], table: Any) -> Declared:

@@ -16,7 +16,15 @@ from math_core import LatexError, LatexToMathML
 from question_bank.language.errors import AuthorError
 
 SLOT = re.compile(r"\[\[([A-Za-z]\w*)\]\]")
-_MATHS = re.compile(r"\\\((?P<inline>.+?)\\\)|\\\[(?P<display>.+?)\\\]", re.DOTALL)
+_MATHS = re.compile(
+    r"\\\((?P<inline>(?:(?!\\\().)+?)\\\)|\\\[(?P<display>(?:(?!(?<!\\)\\\[).)+?)\\\]", re.DOTALL
+)
+MAX_SLOTS = 60
+# The converter recurses, and past its stack it ends the process. Only a command or a group goes deeper.
+MAX_COMMANDS = 300
+_COMMAND = re.compile(r"\\[A-Za-z]+|\{(?!,\})")
+_DEFINITION = re.compile(r"\\(?:[gex]?def|(?:future)?let|(?:new|renew|provide|Declare)[A-Za-z]+)(?![A-Za-z])")
+_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _NO_SLOTS: Mapping[str, str] = MappingProxyType({})
 _CONVERTER = LatexToMathML(fancy_error=False)
 
@@ -26,6 +34,14 @@ def maths_html(latex: str, *, display: bool = False) -> str:
         return _CONVERTER.convert_with_local_state(latex, displaystyle=display)
     except LatexError as error:
         raise AuthorError(f"broken maths in '{latex.strip()}': {error}") from error
+
+
+def _authors_maths(latex: str, *, display: bool = False) -> str:
+    if definition := _DEFINITION.search(latex):
+        raise AuthorError(f"maths cannot define commands; write it out without '{definition[0]}'")
+    if len(_COMMAND.findall(latex)) > MAX_COMMANDS:
+        raise AuthorError(f"one piece of maths has over {MAX_COMMANDS} commands and groups; split it")
+    return maths_html(latex, display=display)
 
 
 def to_html(markdown: str, slots: Mapping[str, str] = _NO_SLOTS) -> str:
@@ -56,6 +72,8 @@ def literal(text: str) -> str:
 
 @lru_cache(maxsize=2048)
 def _parse(markdown: str) -> Sequence[Token]:
+    if len(SLOT.findall(markdown)) > MAX_SLOTS:
+        raise AuthorError(f"the text shows parts and exhibits over {MAX_SLOTS} times; show each once")
     tokens = _MARKDOWN.parse(markdown)
     for index, token in enumerate(tokens):
         # A <p> may not hold the tables and groups of options that go into slots.
@@ -77,7 +95,7 @@ def _read_maths_or_slot(state: StateInline, silent: bool) -> bool:
 
 
 def _render_maths(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    return maths_html(tokens[index].content, display=tokens[index].info == "display")
+    return _authors_maths(tokens[index].content, display=tokens[index].info == "display")
 
 
 def _render_slot(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
@@ -86,8 +104,13 @@ def _render_slot(renderer: Any, tokens: Sequence[Token], index: int, options: An
     return html
 
 
-# Raw HTML would let an author inject markup, and images would call other hosts.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+class _Markdown(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return bool(_LINK.match(url))
+
+
+# Raw HTML would let an author inject markup, images would call other hosts, and references repeat an address.
+_MARKDOWN = _Markdown("commonmark", {"html": False}).enable("table").disable(["image", "reference"])
 _MARKDOWN.inline.ruler.before("escape", "maths_or_slot", _read_maths_or_slot)
 _MARKDOWN.add_render_rule("maths", _render_maths)
 _MARKDOWN.add_render_rule("slot", _render_slot)
@@ -107,7 +130,7 @@ _NAMED_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot);)\w+;")
 
 @lru_cache(maxsize=4096)
 def _linear_maths(latex: str) -> str:
-    mathml = _NAMED_ENTITY.sub(lambda entity: unescape(entity[0]), maths_html(latex))
+    mathml = _NAMED_ENTITY.sub(lambda entity: unescape(entity[0]), _authors_maths(latex))
     return re.sub(r"[ \u00a0]+", " ", _linear(ElementTree.fromstring(mathml))).strip()
 
 

@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, PlainValidator, StringConstraints
 from question_bank.expressions import ExpressionError, Node, number, parse_formula
 
 MAX_TEXT = 10_000
-PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z][\w.]*)\s*\}\}")
+MAX_FORMULA = 1_000
+PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z][\w.]{0,120})\s*\}\}")
 # In a double-quoted TOML string, \beta, \frac, \times and \right turn into these.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f]")
 
@@ -33,6 +34,8 @@ def read_formula(written: object) -> Node:
         return number(written)
     if not isinstance(written, str):
         raise ValueError("write a number, or a formula in single quotes")
+    if len(written) > MAX_FORMULA:
+        raise ValueError(f"the formula is longer than {MAX_FORMULA:,} characters; shorten it")
     try:
         return parse_formula(written)
     except ExpressionError as error:

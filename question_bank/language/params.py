@@ -12,6 +12,7 @@ from question_bank.language.errors import AuthorError, at
 from question_bank.language.scope import Derived, Scope, Value
 
 Record = dict[str, Value]
+MAX_POINTS = 10**12
 
 
 def _read_value(written: object) -> Value:
@@ -64,6 +65,8 @@ class Param(Declaration):
         low, high, step = (scope.number(formula) for formula in (self.low, self.high, self.step))
         if step <= 0 or high < low:
             raise AuthorError(f"no value lies from {low} to {high} in steps of {step}")
+        if (high - low) / step > MAX_POINTS:
+            raise AuthorError(f"the range holds over {MAX_POINTS:,} values; use a larger step")
         point = low + step * rng.randint(0, int((high - low) / step))
         # Whole points on a grid of halves read better as 3 than as 3.0.
         return point.to_integral_value() if point == point.to_integral_value() else point
@@ -75,6 +78,7 @@ def draw_params(params: Mapping[str, Param], scope: Scope, rng: random.Random) -
         with at(f"params.{name}"):
             drawn = param.draw(scope, rng)
             if isinstance(drawn, dict):
+                scope.budget.spend(len(drawn))
                 for field, value in drawn.items():
                     scope.set(f"{name}.{field}", value)
             else:

@@ -11,12 +11,16 @@ from typing import TypeVar
 
 from question_bank import expressions
 from question_bank.expressions import Node, NoValue
+from question_bank.language.budget import Budget
 from question_bank.language.declaration import MAX_TEXT, PLACEHOLDER, Template
 from question_bank.language.errors import AuthorError, Redraw
 from question_bank.language.wording import ENDINGS, is_short, to_digits, word
 
 Result = TypeVar("Result")
-_MATHS = re.compile(r"(\\\(.*?\\\)|\\\[.*?\\\])", re.DOTALL)
+MAX_NODES = 1_000
+MAX_CHAIN = 30
+# Maths ends where more begins, or each of many unclosed openings would be read to the end of the text.
+_MATHS = re.compile(r"(\\\((?:(?!\\\().)*?\\\)|\\\[(?:(?!(?<!\\)\\\[).)*?\\\])", re.DOTALL)
 # Keys that are words, which the grader reads for itself.
 _WORD_KEYS = frozenset({"undefined", "inf"})
 _TRUTH = {True: expressions.parse_formula("true"), False: expressions.parse_formula("false")}
@@ -49,8 +53,14 @@ Lookup = Callable[[str], Value | None]
 
 
 class Scope:
-    def __init__(self, variables: Iterable[str] = (), pinned: Mapping[str, Decimal] | None = None) -> None:
+    def __init__(
+        self,
+        variables: Iterable[str] = (),
+        pinned: Mapping[str, Decimal] | None = None,
+        budget: Budget | None = None,
+    ) -> None:
         """`variables` stay as letters. A `pinned` value wins over what is drawn or fitted for its name."""
+        self.budget = budget or Budget()
         self._pinned = pinned or {}
         self._variables = _WORD_KEYS.union(variables)
         self._values: dict[str, Value] = {}
@@ -119,13 +129,24 @@ class Scope:
     def bind(self, formula: Node, *, full: bool = False, keep: Iterable[str] = ()) -> Node:
         """Put values in place of names, leaving only the students' variables and those in `keep`."""
         wanted = expressions.names(formula) - self._variables - frozenset(keep)
-        return expressions.substitute(formula, {name: self._tree(name, full) for name in wanted})
+        return self._substitute(formula, {name: self._tree(name, full) for name in wanted})
+
+    def _substitute(self, formula: Node, trees: Mapping[str, Node]) -> Node:
+        """Sized first: a value that names the one before it twice doubles at each step."""
+        sizes = {name: len(expressions.walk(tree)) for name, tree in trees.items()}
+        size = sum(sizes.get(node.text, 1) for node in expressions.walk(formula))
+        if size > MAX_NODES:
+            raise AuthorError(
+                "the formula is too long once its values are put in; round() a value, or simplify"
+            )
+        self.budget.spend(size)
+        return expressions.substitute(formula, trees)
 
     def written(self, formula: Node) -> Node:
         """As `bind`, but a name that stands for a formula is not worked out: `log2(32)` and not 5."""
         names = expressions.names(formula) - self._variables
         derived = {n: v.formula for n in names if isinstance(v := self.get(n), Derived)}
-        return expressions.tidy(self.bind(expressions.substitute(formula, derived)))
+        return expressions.tidy(self.bind(self._substitute(formula, derived)))
 
     def number(self, formula: Node, *, full: bool = False) -> Decimal:
         return self._work_out(expressions.value, self.bind(formula, full=full))
@@ -135,6 +156,7 @@ class Scope:
 
     def fill(self, text: str, *, in_maths: bool = False) -> str:
         """Replace each placeholder, in LaTeX where it stands inside maths and in prose elsewhere."""
+        self.budget.spend(1 + len(text) // 100)
         pieces = _MATHS.split(text)
         for index, piece in enumerate(pieces):
             pieces[index] = PLACEHOLDER.sub(partial(self._write, in_maths or index % 2 == 1), piece)
@@ -175,6 +197,10 @@ class Scope:
     def _once(self, name: str, resolve: Callable[[], Result]) -> Result:
         if name in self._resolving:
             raise AuthorError(f"{name} is defined in terms of itself")
+        if len(self._resolving) >= MAX_CHAIN:
+            raise AuthorError(
+                f"{name} is the last of over {MAX_CHAIN} values that each use the next; use fewer"
+            )
         self._resolving.add(name)
         try:
             return resolve()
@@ -182,7 +208,12 @@ class Scope:
             self._resolving.remove(name)
 
     def _write(self, in_maths: bool, placeholder: re.Match[str]) -> str:
-        name, endings = placeholder[1], list[str]()
+        written = self._written_out(in_maths, placeholder[1])
+        self.budget.spend(len(placeholder[1]) // 4 + 1 + len(written) // 20)
+        return written
+
+    def _written_out(self, in_maths: bool, name: str) -> str:
+        endings = list[str]()
         while self.find(name) is None and "." in name and name.rpartition(".")[2] in ENDINGS:
             name, _, ending = name.rpartition(".")
             endings.insert(0, ending)

@@ -6,7 +6,8 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import partial
 
-from question_bank.language.errors import AuthorError
+from question_bank.language.declaration import MAX_TEXT
+from question_bank.language.errors import AuthorError, Redraw
 
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 _MINUS = "−"
@@ -108,6 +109,7 @@ ENDINGS = frozenset({*_NUMBER_TO_NUMBER, *_NUMBER_TO_TEXT, *_TEXT_TO_TEXT, "frac
 
 SHORT_DIGITS = 12
 DEFAULT_DIGITS = 5
+MAX_WRITTEN_DIGITS = 100
 
 
 def is_short(value: Decimal) -> bool:
@@ -120,7 +122,11 @@ def _writable(value: Decimal) -> Decimal:
 
 
 def word(value: Decimal | str, endings: list[str], in_maths: bool) -> str:
+    if isinstance(value, Decimal) and value and abs(value.adjusted()) > MAX_WRITTEN_DIGITS:
+        raise Redraw(f"a number would take over {MAX_WRITTEN_DIGITS} digits to write")
     for ending in endings:
+        if isinstance(value, str) and len(value) > 2 * MAX_TEXT:  # each .text doubles what it escapes
+            raise AuthorError("the text is too long once its endings are applied; shorten it")
         if isinstance(value, str) and ending in _TEXT_TO_TEXT:
             value = _TEXT_TO_TEXT[ending](value, in_maths)
         elif isinstance(value, Decimal) and ending in _NUMBER_TO_NUMBER:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from question_bank.language.declaration import Declaration
+from question_bank.language.declaration import Declaration, Id
 from question_bank.regression.features import SPECIAL, Base, Feature, Shape
 from question_bank.regression.scenario import Scenario
 from question_bank.regression.variable import Kind, Role
@@ -11,6 +11,7 @@ from question_bank.regression.variable import Kind, Role
 class Needs(Declaration):
     """An empty list asks nothing. A special feature must be named in `features`, `any_of` or `allow`."""
 
+    only: frozenset[Id] = frozenset()  # naming a scenario accepts its special features
     shapes: frozenset[Shape] = frozenset()
     bases: frozenset[Base] = frozenset()
     x_kinds: frozenset[Kind] = frozenset()
@@ -38,7 +39,8 @@ class Needs(Declaration):
             return f"the question needs data marked {_listed(lacking, 'and')}"
         if self.any_of and not self.any_of & has:
             return f"the question needs data marked {_listed(self.any_of, 'or')}"
-        if unwanted := has & (self.without | SPECIAL - self.features - self.any_of - self.allow):
+        special = frozenset() if self.only else SPECIAL - self.features - self.any_of - self.allow
+        if unwanted := has & (self.without | special):
             return f"the question is not written for data marked {_listed(unwanted, 'or')}"
         return None
 

@@ -68,10 +68,15 @@ def verify(bank: Bank, question_id: str, draws: int = DEFAULT_DRAWS) -> Report:
         report.redraws += reasons.total()
     report.variants = len(variants)
     if not report.faults:
-        report.faults = dict.fromkeys(
-            [*pattern_faults(question, variants), *_failed_checks(bank, question)], ""
-        )
+        # Where everyone gets the whole table, the same answer for everyone is the point.
+        varies = any(id is None or "n" in bank.scenarios[id].params for id in scenarios)
+        patterns = pattern_faults(question, variants) if varies or not _is_named(question) else ()
+        report.faults = dict.fromkeys([*patterns, *_failed_checks(bank, question)], "")
     return report
+
+
+def _is_named(question: Question) -> bool:
+    return bool(question.scenario and question.scenario.only)
 
 
 def _failed_checks(bank: Bank, question: Question) -> list[str]:

@@ -1,10 +1,12 @@
 """Faults that show in a single variant."""
 
+import json
 import re
 from collections.abc import Iterator
 
 from question_bank import exhibits, expressions, markup
 from question_bank.grading import prepare
+from question_bank.language.errors import at
 from question_bank.parts import Part
 from question_bank.parts.choice import ChoicePart
 from question_bank.parts.expression import ExpressionPart
@@ -16,13 +18,18 @@ _LEFTOVERS = {
     "broken maths, outside \\( \\)": re.compile(r"\\[A-Za-z()\[\]]+"),
     "two signs in a row (use .signed or .bracketed)": re.compile(r"[+−]\s+−\s*\d"),
 }
+MAX_VARIANT_BYTES = 500_000
 _CODE = re.compile(r"`[^`]*`")
 
 
 def variant_faults(variant: Variant) -> Iterator[str]:
     """Raises `AuthorError` for maths that cannot be typeset."""
     # What gets marked is the variant as it comes back from storage.
-    variant = Variant.from_json(variant.to_json())
+    stored = variant.to_json()
+    if len(json.dumps(stored)) > MAX_VARIANT_BYTES:
+        yield f"a variant is larger than {MAX_VARIANT_BYTES // 1000} kB; give each student a smaller sample"
+        return
+    variant = Variant.from_json(stored)
     texts = [
         ("prompt", variant.prompt),
         ("solution", variant.solution),
@@ -36,7 +43,8 @@ def variant_faults(variant: Variant) -> Iterator[str]:
             texts += [(key, text) for text in _texts_of(part)]
             yield from (f"{key}: {fault}" for fault in _marking_faults(part))
     for key, text in dict.fromkeys(texts):
-        markup.to_html(text)
+        with at(key):
+            markup.to_html(text)
         plain = markup.spell_out_maths(_CODE.sub("", text))
         yield from (f"{key}: {fault}" for fault, pattern in _LEFTOVERS.items() if pattern.search(plain))
     for name, data in variant.exhibits.items():

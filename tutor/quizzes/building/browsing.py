@@ -41,5 +41,4 @@ class Search:
 
 
 def suits(bank: Bank, question: Question, scenario: str) -> bool:
-    needs = question.scenario
-    return needs is not None and scenario in bank.scenarios and needs.unmet(bank.scenarios[scenario]) is None
+    return scenario in bank.scenarios and bank.unsuited(question, scenario) is None
