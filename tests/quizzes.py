@@ -62,3 +62,11 @@ def check(session, sitting, position=1, at=None, token=None, **responses):
 def hand_in(session, sitting, at=None):
     handing_in.hand_in(session, sitting, at or now())
     session.commit()
+
+
+def sit(session, quiz, student, change, at=None):
+    """Answers a quiz's first question, "exact-change", and hands in."""
+    sitting = start(session, quiz, student, at)
+    save(session, sitting, at=at, change=change)
+    hand_in(session, sitting, at)
+    return sitting

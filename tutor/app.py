@@ -8,6 +8,8 @@ from tutor.accounts.routes import blueprint as accounts
 from tutor.attempts.routes import blueprint as attempts
 from tutor.courses.routes import BLUEPRINTS as COURSES
 from tutor.drills.routes import blueprint as drills
+from tutor.exports.routes import blueprint as exports
+from tutor.handouts.routes import blueprint as handouts
 from tutor.home.routes import blueprint as home
 from tutor.jobs import worker
 from tutor.lab.routes import blueprint as lab
@@ -16,6 +18,7 @@ from tutor.migrate import migrate
 from tutor.models import Site
 from tutor.progress.routes import blueprint as progress
 from tutor.quizzes.routes import BLUEPRINTS as QUIZZES
+from tutor.reports.routes import BLUEPRINTS as REPORTS
 from tutor.settings import Settings, load_settings
 
 BLUEPRINTS = [
@@ -23,6 +26,9 @@ BLUEPRINTS = [
     accounts,
     *COURSES,
     *QUIZZES,
+    handouts,
+    *REPORTS,
+    exports,
     attempts,
     progress,
     drills,

@@ -36,7 +36,7 @@ def serve(app: "Flask", host: str, port: int, workers: int) -> None:
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
-    ip, port = _free_address(host, port)
+    ip, port = free_address(host, port)
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     greeting = _prepare(app, f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}")
     server = Granian(
@@ -77,7 +77,7 @@ def _greet_when_ready(host: str, port: int, greeting: str) -> None:
             return click.echo(greeting)
 
 
-def _free_address(host: str, port: int) -> tuple[str, int]:
+def free_address(host: str, port: int) -> tuple[str, int]:
     """Granian would share a busy port with another site, and each would get half of the requests."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET

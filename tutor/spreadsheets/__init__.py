@@ -4,13 +4,14 @@ from tutor.spreadsheets.formats import read_grid
 from tutor.spreadsheets.grid import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Grid, TableError
 from tutor.spreadsheets.numbers import Numbers, Problem, is_gap
 from tutor.spreadsheets.table import Table, find_table, read_table
-from tutor.spreadsheets.writing import write_csv
+from tutor.spreadsheets.writing import Cell, stream_csv, stream_xlsx, write_csv
 
 __all__ = [
     "MAX_BYTES",
     "MAX_CELLS",
     "MAX_COLUMNS",
     "MAX_ROWS",
+    "Cell",
     "Grid",
     "Numbers",
     "Problem",
@@ -20,5 +21,7 @@ __all__ = [
     "is_gap",
     "read_grid",
     "read_table",
+    "stream_csv",
+    "stream_xlsx",
     "write_csv",
 ]

@@ -1,6 +1,7 @@
 """Chooses a reader by what a file holds, since names mislead: Blackboard's .xls is text."""
 
 import re
+from dataclasses import replace
 
 import chardet
 
@@ -22,6 +23,7 @@ def read_grid(source: bytes | str, sheet: str | None = None) -> Grid:
     """The cells of an uploaded file or of pasted text."""
     if len(source) > MAX_BYTES:
         raise TooLarge
+    encoding = None
     if isinstance(source, bytes):
         if source.startswith(_WORKBOOK):
             return read_workbook(source, sheet)
@@ -30,6 +32,7 @@ def read_grid(source: bytes | str, sheet: str | None = None) -> Grid:
         found = chardet.detect(source, include_encodings=_ENCODINGS, max_bytes=len(source) + 1)
         if found["encoding"] is None or source.startswith(b"%PDF"):
             raise TableError("This file is not a table. Save it as CSV, Excel (.xlsx) or Stata (.dta).")
-        source = source.decode(found["encoding"], errors="replace")
+        encoding = found["encoding"]
+        source = source.decode(encoding, errors="replace")
     text = source.replace("\ufeff", "").replace("\0", "").removesuffix("\x1a")
-    return read_web_page(text) if _WEB_PAGE.match(text) else read_delimited(text)
+    return read_web_page(text) if _WEB_PAGE.match(text) else replace(read_delimited(text), encoding=encoding)

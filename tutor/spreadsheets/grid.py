@@ -41,6 +41,7 @@ class Grid:
     delimiter: str | None = None  # None unless the file was text
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    encoding: str | None = None  # None unless the file was text, and came as bytes
 
 
 def filled_rows(numbered: Iterable[tuple[int, list[str]]]) -> tuple[list[list[str]], list[int]]:

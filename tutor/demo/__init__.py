@@ -1,0 +1,1 @@
+"""A simulated class, put through the same functions as a real one."""

@@ -1,0 +1,1 @@
+"""What staff see of a class: the gradebook, the briefing and the analysis of quizzes."""
