@@ -1,5 +1,6 @@
 """Steps that leave this browser signed in, for any page that ends that way. The caller commits."""
 
+from datetime import timedelta
 from typing import NoReturn
 
 from flask import abort, flash
@@ -31,10 +32,10 @@ def register(form: SignUpForm) -> bool:
     return True
 
 
-def switch_to(user: User) -> None:
+def switch_to(user: User, lifetime: timedelta | None = None) -> None:
     if (guest := visitor()) and guest.is_guest:
         adopt_guest(db.session, guest, user)
-    begin_session(user)
+    begin_session(user, lifetime)
 
 
 def replace_password(user: User, password: str) -> None:

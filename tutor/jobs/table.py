@@ -6,13 +6,15 @@
     ask(session, fill_pools, quiz.id)                           # in the transaction that made it necessary
 
 A job is about one row, and reads from it what there is to do. It must be safe to repeat, since a worker may
-die at any point, and should return within a second or so, since other jobs wait behind it.
+die at any point, and should return within a second or so, since other jobs wait behind it. Jobs that
+wait on another server go in a lane of their own, where they hold up only each other.
 """
 
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import StrEnum
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -28,18 +30,26 @@ Handler = Callable[[Session, int], datetime | None]
 _log = logging.getLogger(__name__)
 
 
+class Lane(StrEnum):
+    """Each has a thread in every server process."""
+
+    LOCAL = "local"
+    REMOTE = "remote"
+
+
 @dataclass(frozen=True)
 class Kind:
     name: str
     handler: Handler
+    lane: Lane
 
 
 _KINDS: dict[str, Kind] = {}
 
 
-def job(name: str) -> Callable[[Handler], Kind]:
+def job(name: str, lane: Lane = Lane.LOCAL) -> Callable[[Handler], Kind]:
     """What the handler leaves uncommitted is committed together with the news that it is done."""
-    return lambda handler: _KINDS.setdefault(name, Kind(name, handler))
+    return lambda handler: _KINDS.setdefault(name, Kind(name, handler, lane))
 
 
 def ask(session: Session, kind: Kind, subject_id: int, at: datetime | None = None) -> None:
@@ -59,9 +69,13 @@ def pending(session: Session, kind: Kind, subject_id: int) -> Job | None:
     return session.scalar(sa.select(Job).where(Job.kind == kind.name, Job.subject_id == subject_id))
 
 
-def run_next(session: Session) -> bool:
-    """Runs the job that has been due longest. False if none is."""
-    taken = _take(session)
+def wait_after(failures: int) -> timedelta:
+    return min(_FIRST_WAIT * (1 << min(failures - 1, MAX_TRIES)), _LONGEST_WAIT)
+
+
+def run_next(session: Session, lane: Lane | None = None) -> bool:
+    """Runs the job that has been due longest, in one lane or in any. False if none is."""
+    taken = _take(session, [name for name, kind in _KINDS.items() if lane in (None, kind.lane)])
     if taken is None:
         return False
     try:
@@ -70,18 +84,17 @@ def run_next(session: Session) -> bool:
     except Exception as error:
         session.rollback()
         _log.exception("The job %s %s failed.", taken.kind, taken.subject_id)
-        wait = min(_FIRST_WAIT * 2 ** (taken.tries - 1), _LONGEST_WAIT)
         cause = " ".join(str(error).split())[:300] or type(error).__name__
-        _put_back(session, taken, now() + wait if taken.tries < MAX_TRIES else None, cause)
+        _put_back(session, taken, now() + wait_after(taken.tries) if taken.tries < MAX_TRIES else None, cause)
     return True
 
 
-def _take(session: Session) -> Job | None:
+def _take(session: Session, kinds: list[str]) -> Job | None:
     moment = now()
     is_free = sa.and_(
         Job.due_at <= moment,
         Job.leased_until.is_(None) | (Job.leased_until <= moment),
-        Job.kind.in_(_KINDS),  # a newer release on another machine may know more kinds
+        Job.kind.in_(kinds),  # a newer release on another machine may know more kinds
     )
     while (id := session.scalar(sa.select(Job.id).where(is_free).order_by(Job.due_at).limit(1))) is not None:
         take = sa.update(Job).where(Job.id == id, is_free)

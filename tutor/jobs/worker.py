@@ -1,4 +1,4 @@
-"""The thread in each server process that drains the table of jobs, and gives way to requests."""
+"""The threads in each server process that drain the table of jobs, and give way to requests."""
 
 import sys
 import threading
@@ -7,7 +7,7 @@ import time
 from flask import Flask
 
 from tutor.db import db
-from tutor.jobs.table import run_next
+from tutor.jobs.table import Lane, run_next
 
 _POLL_SECONDS = 1.0
 _OUTAGE_SECONDS = 5.0
@@ -24,7 +24,8 @@ class Worker:
     def start(self) -> None:
         if self._starting.acquire(blocking=False):
             sys.setswitchinterval(_SWITCH_SECONDS)
-            threading.Thread(target=self._run, name="jobs", daemon=True).start()
+            for lane in Lane:
+                threading.Thread(target=self._run, args=[lane], name=f"{lane} jobs", daemon=True).start()
 
     def note_request(self) -> None:
         """Starts the thread too, for servers other than ours. Tests run their own jobs."""
@@ -32,16 +33,16 @@ class Worker:
         if not self._app.testing:
             self.start()
 
-    def _run(self) -> None:
+    def _run(self, lane: Lane) -> None:
         while True:
-            time.sleep(self._round())
+            time.sleep(self._round(lane))
 
-    def _round(self) -> float:
+    def _round(self, lane: Lane) -> float:
         """Runs a job, and says how long to rest. While serving, jobs get half the time at most."""
         began = time.monotonic()
         try:
             with self._app.app_context():
-                if not run_next(db.session):
+                if not run_next(db.session, lane):
                     return _POLL_SECONDS
         except Exception:  # the thread must outlive an outage of the database
             self._app.logger.exception("Jobs could not be run.")

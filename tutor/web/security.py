@@ -3,17 +3,19 @@
 import re
 from itertools import chain
 
-from flask import Flask, Response, abort, current_app, request
+from flask import Flask, Response, abort, current_app, g, request
 from flask_wtf import CSRFProtect
 from werkzeug.routing import IntegerConverter, Map
 
+from tutor.web.frames import frame_ancestors
+
 MAX_REQUEST_BYTES = 256 * 1024
 
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
+    "connect-src 'self'; form-action {forms}; base-uri 'none'; frame-ancestors {frames}"
+)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
@@ -58,6 +60,9 @@ def _refuse_null_characters() -> None:
 
 
 def _add_headers(response: Response) -> Response:
+    forms = " ".join(["'self'", *g.get("form_origins", ())])
+    policy = _POLICY.format(forms=forms, frames=frame_ancestors(response))
+    response.headers.setdefault("Content-Security-Policy", policy)
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
     if current_app.config["SETTINGS"].https:

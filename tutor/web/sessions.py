@@ -9,6 +9,7 @@ from flask import Flask, g, session
 
 from tutor.db import db
 from tutor.models import BrowserSession, User, now
+from tutor.web.frames import FrameAwareSessions
 
 MEMBER_LIFETIME = timedelta(days=30)
 GUEST_LIFETIME = timedelta(days=365)  # the cookie is a guest's only way back to their work
@@ -23,11 +24,11 @@ _OWNER = (
 def init_app(app: Flask) -> None:
     app.config.update(
         SESSION_COOKIE_NAME="logtutor",
-        SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=app.config["SETTINGS"].https,
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=GUEST_LIFETIME,
     )
+    app.session_interface = FrameAwareSessions()
     app.add_template_global(visitor)
 
 
@@ -61,14 +62,14 @@ def visitor_or_new_guest() -> User:
     return user
 
 
-def begin_session(user: User) -> None:
+def begin_session(user: User, lifetime: timedelta | None = None) -> None:
     _revoke_token()
     db.session.flush()
     db.session.execute(
         sa.delete(BrowserSession).where(BrowserSession.user_id == user.id, BrowserSession.expires_at <= now())
     )
     token = secrets.token_urlsafe(32)
-    lifetime = GUEST_LIFETIME if user.is_guest else MEMBER_LIFETIME
+    lifetime = lifetime or (GUEST_LIFETIME if user.is_guest else MEMBER_LIFETIME)
     db.session.add(BrowserSession(token_hash=digest(token), user_id=user.id, expires_at=now() + lifetime))
     # The CSRF token stays, so that a page left open in another tab can still be sent.
     session["token"] = token
