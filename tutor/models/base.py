@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from enum import StrEnum
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -28,6 +29,10 @@ class UtcTime(sa.TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+# A class has few distinct scores, and parsing one costs more than reading its row.
+_fraction = lru_cache(maxsize=4096)(Fraction)
+
+
 class Exact(sa.TypeDecorator[Fraction]):
     """A fraction in lowest terms, such as 1/3. SQL can group by it; arithmetic is done in Python."""
 
@@ -38,7 +43,7 @@ class Exact(sa.TypeDecorator[Fraction]):
         return None if value is None else str(Fraction(value))
 
     def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Fraction | None:
-        return None if value is None else Fraction(value)
+        return None if value is None else _fraction(value)
 
 
 def one_of(kind: type[StrEnum]) -> sa.Enum:
