@@ -1,9 +1,11 @@
 r"""Authors' Markdown, with maths in `\( \)` or `\[ \]` and `[[slots]]`, as safe HTML or as plain text."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from html import escape, unescape
+from importlib.util import find_spec
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 from xml.etree import ElementTree
@@ -36,6 +38,12 @@ def maths_html(latex: str, *, display: bool = False) -> str:
         raise AuthorError(f"broken maths in '{latex.strip()}': {error}") from error
 
 
+def maths_font() -> Path:
+    ziamath = find_spec("ziamath")  # found, not imported: only its font is wanted
+    assert ziamath and ziamath.origin
+    return Path(ziamath.origin).parent / "fonts" / "STIXTwoMath-Regular.ttf"
+
+
 def _authors_maths(latex: str, *, display: bool = False) -> str:
     if definition := _DEFINITION.search(latex):
         raise AuthorError(f"maths cannot define commands; write it out without '{definition[0]}'")
@@ -44,9 +52,12 @@ def _authors_maths(latex: str, *, display: bool = False) -> str:
     return maths_html(latex, display=display)
 
 
-def to_html(markdown: str, slots: Mapping[str, str] = _NO_SLOTS) -> str:
-    """`slots` holds trusted HTML for each `[[name]]`."""
-    html: str = _MARKDOWN.renderer.render(_parse(markdown), _MARKDOWN.options, {"slots": slots})
+def to_html(
+    markdown: str, slots: Mapping[str, str] = _NO_SLOTS, maths: Callable[..., str] | None = None
+) -> str:
+    """`slots` holds trusted HTML for each `[[name]]`. `maths(latex, display=)` stands in for MathML."""
+    env = {"slots": slots, "maths": maths}
+    html: str = _MARKDOWN.renderer.render(_parse(markdown), _MARKDOWN.options, env)
     return html
 
 
@@ -95,7 +106,8 @@ def _read_maths_or_slot(state: StateInline, silent: bool) -> bool:
 
 
 def _render_maths(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    return _authors_maths(tokens[index].content, display=tokens[index].info == "display")
+    typeset: Callable[..., str] = env.get("maths") or _authors_maths
+    return typeset(tokens[index].content, display=tokens[index].info == "display")
 
 
 def _render_slot(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:

@@ -1,5 +1,7 @@
 """A variant: one draw of a question, as self-contained JSON, so that old work never depends on a seed."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal
@@ -68,6 +70,13 @@ class Variant(Step):
     def source_revision(self) -> str:
         """The question's own revision. Each edit of the keys adds a mark of its own after a plus sign."""
         return self.revision.partition("+")[0]
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for two variants that show the same, whatever the order of their options."""
+        options = sorted(text for part in self.parts.values() for _, text in part.options)
+        shown = json.dumps([self.prompt, self.exhibits, options], sort_keys=True)
+        return hashlib.sha256(shown.encode()).hexdigest()[:32]
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

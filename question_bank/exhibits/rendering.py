@@ -27,7 +27,7 @@ def _html(block: Block, url: str) -> str:
             listing = f'<pre class="exhibit-console" {_scrolls(block["title"])}>{escape(block["text"])}</pre>'
             return listing + _note(block["note"])
         case "table":
-            return _table_html(block) + _note(block["note"])
+            return table_html(block) + _note(block["note"])
         case "equation":
             maths = "".join(
                 _MATHML.convert_with_local_state(piece, displaystyle=False) for piece in block["latex"]
@@ -59,7 +59,7 @@ def _holds_words(table: Table) -> list[bool]:
     return [index == 0 or any(cell[:1].isalpha() for cell in cells) for index, cells in enumerate(columns)]
 
 
-def _table_html(table: Table) -> str:
+def table_html(table: Table) -> str:
     classes = [' class="exhibit-words"' * words for words in _holds_words(table)]
 
     def cells(tag: str, scope: str, row: list[str]) -> list[str]:

@@ -19,6 +19,7 @@ from tutor.models import Quiz, QuizItem
 # Drills and samples draw from seeds below this, so neither can be steered to a quiz's variant.
 _FIRST_SEED = 2**64
 _MOST_DRAWS = 5
+_MOST_REPEATS = 30
 _OTHER_SOLUTION = ("approximation-for-exact", "exact-for-approximate")
 
 
@@ -38,7 +39,7 @@ class Recipe:
         return cls(item.question, item.scenario, tuple(item.skills), item.count, quiz.style, quiz.accept)
 
 
-def draw_hand(bank: Bank, quiz: Quiz, item: QuizItem) -> list[Variant]:
+def draw_hand(bank: Bank, quiz: Quiz, item: QuizItem, unlike: Collection[str] = ()) -> list[Variant]:
     """Raises AuthorError if the bank can no longer give one."""
     recipe = Recipe.of(quiz, item)
     if recipe.question:
@@ -48,7 +49,7 @@ def draw_hand(bank: Bank, quiz: Quiz, item: QuizItem) -> list[Variant]:
         ids = pick_questions(bank, recipe.skills, recipe.count, named, random.Random())
     if not ids or not bank.questions.keys() >= set(ids):
         raise AuthorError(f"the bank no longer has {recipe.question or 'questions on these skills'}")
-    return [_verified(bank, id, recipe) for id in ids]
+    return [draw_verified(bank, id, recipe, unlike) for id in ids]
 
 
 def pick_questions(
@@ -79,6 +80,14 @@ def pick_questions(
 
 def _traits(question: Question) -> tuple[object, ...]:
     return question.id, ("skill", question.skill), question.difficulty, ("task", question.task)
+
+
+def draw_verified(bank: Bank, question_id: str, recipe: Recipe, unlike: Collection[str] = ()) -> Variant:
+    """Its fingerprint is none of `unlike`, unless the question seems to have no other variant."""
+    for _ in range(_MOST_REPEATS):
+        if (variant := _verified(bank, question_id, recipe)).fingerprint not in unlike:
+            break
+    return variant
 
 
 def _verified(bank: Bank, question_id: str, recipe: Recipe) -> Variant:

@@ -15,7 +15,17 @@ from tutor.attempts.variants import store_variant
 from tutor.courses.bank import bank_of
 from tutor.db import lock
 from tutor.jobs.table import job
-from tutor.models import PooledVariant, Problem, Quiz, QuizItem, SittingQuestion, StoredVariant, now
+from tutor.models import (
+    Handout,
+    HandoutPiece,
+    PooledVariant,
+    Problem,
+    Quiz,
+    QuizItem,
+    SittingQuestion,
+    StoredVariant,
+    now,
+)
 from tutor.quizzes.drawing import Recipe, draw_hand
 
 _SLICE_SECONDS = 0.5  # then other jobs have their turn
@@ -44,7 +54,9 @@ def fill_pools(session: Session, quiz_id: int) -> datetime | None:
 def add_hands(session: Session, quiz: Quiz, items: Sequence[QuizItem]) -> None:
     """Draws one more hand for each. The quiz is locked only once that is done, and stays locked."""
     bank = bank_of(quiz.course)
-    drawn = [(item, Recipe.of(quiz, item), draw_hand(bank, quiz, item)) for item in items]
+    printed = sa.select(HandoutPiece.fingerprint).join(Handout).where(Handout.quiz_id == quiz.id)
+    unlike = set(session.scalars(printed))
+    drawn = [(item, Recipe.of(quiz, item), draw_hand(bank, quiz, item, unlike)) for item in items]
     current = lock_items(session, quiz)
     for item, recipe, variants in drawn:
         if item in current and Recipe.of(quiz, item) == recipe:

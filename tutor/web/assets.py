@@ -3,11 +3,11 @@
 import gzip
 import hashlib
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from flask import Flask, Response, abort, request, url_for
 
+from question_bank.markup import maths_font
 from tutor.web.access import allow, anyone
 
 FOREVER = "max-age=31536000, immutable"
@@ -43,9 +43,7 @@ def _send(version: str, name: str) -> Response:
 @cache
 def _files() -> dict[str, bytes]:
     paths = {path.relative_to(_FOLDER).as_posix(): path for path in sorted(_FOLDER.rglob("*"))}
-    ziamath = find_spec("ziamath")  # found, not imported: only its font is wanted
-    assert ziamath and ziamath.origin
-    paths["maths.ttf"] = Path(ziamath.origin).parent / "fonts" / "STIXTwoMath-Regular.ttf"
+    paths["maths.ttf"] = maths_font()
     return {name: path.read_bytes() for name, path in paths.items() if path.suffix in _TYPES}
 
 

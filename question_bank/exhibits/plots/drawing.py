@@ -1,4 +1,4 @@
-"""A panel as an SVG picture. Only this file imports matplotlib, and it loads when a plot is fetched."""
+"""A panel as a picture. Only this file imports matplotlib, and it loads when a plot is fetched."""
 
 import io
 import re
@@ -39,6 +39,16 @@ THEMES = {
 
 
 def draw(panel: Panel, theme: Theme) -> bytes:
+    svg = _saved(panel, theme, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    return _without_styles(svg.decode()).encode()
+
+
+def draw_png(panel: Panel, theme: Theme) -> bytes:
+    """For systems that may refuse SVG. It has half as many pixels again, to stay sharp."""
+    return _saved(panel, theme, format="png", dpi=150, metadata={"Software": None})
+
+
+def _saved(panel: Panel, theme: Theme, **options: Any) -> bytes:
     settings = {
         "font.size": 11,
         "text.parse_math": False,  # labels hold dollar signs
@@ -52,7 +62,7 @@ def draw(panel: Panel, theme: Theme) -> bytes:
             ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), theme.ink
         ),
     }
-    picture = io.StringIO()
+    picture = io.BytesIO()
     with _ONE_AT_A_TIME, matplotlib.rc_context(settings):  # type: ignore[arg-type]
         width, height = pixels(panel)
         figure = Figure(figsize=(width / 100, height / 100), layout="constrained")
@@ -61,8 +71,8 @@ def draw(panel: Panel, theme: Theme) -> bytes:
             _draw_layer(axes, layer, theme)
         _draw_axes(axes, panel)
         _draw_legend(figure, axes)
-        figure.savefig(picture, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return _without_styles(picture.getvalue()).encode()
+        figure.savefig(picture, **options)
+    return picture.getvalue()
 
 
 def _draw_layer(axes: Axes, layer: Layer, theme: Theme) -> None:

@@ -105,16 +105,20 @@ class NumberKey(Key):
                 return wrong_form("", result, rules)
         return with_notes(result, quantity.notes)
 
+    def is_close_enough(self, rules: Rules) -> bool:
+        """Whether the approximation earns full credit where either solution is accepted."""
+        exact, rough = self.solutions.exact[0].amount, self.solutions.approximate[0].amount
+        return (
+            isinstance(exact, Decimal)
+            and isinstance(rough, Decimal)
+            and within(rough, exact, rules.closeness)
+        )
+
     def _by_value(self, quantity: Quantity, rules: Rules) -> Result:
         amount = quantity.amount
 
         def close_enough() -> bool:
-            exact, rough = self.solutions.exact[0].amount, self.solutions.approximate[0].amount
-            return (
-                isinstance(exact, Decimal)
-                and isinstance(rough, Decimal)
-                and within(rough, exact, rules.closeness)
-            )
+            return self.is_close_enough(rules)
 
         result = self.solutions.match(lambda target: target.fits(amount), close_enough, rules)
         mislabelled = _MISLABELLED.get((self.unit, quantity.unit))

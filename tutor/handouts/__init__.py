@@ -1,0 +1,1 @@
+"""A quiz on paper, or as a file for Moodle or Canvas."""
