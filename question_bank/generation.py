@@ -189,7 +189,7 @@ def _keep_targets_apart(question: Question, parts: Mapping[str, AnyPart], contex
         if isinstance(part, ChoicePart):
             missing -= part.wrong_answers().keys()
         elif declared:
-            if met := declared - part.wrong_answers().keys():
+            if met := declared - part.tells_apart(declared):
                 raise Redraw(f"the target {min(met)} meets the key of {name}, or another mistake")
             missing -= declared
     if missing:

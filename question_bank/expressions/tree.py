@@ -101,7 +101,10 @@ def replace(node: Node, swaps: Mapping[Node, Node]) -> Node:
 
 
 def substitute(node: Node, values: Mapping[str, Node]) -> Node:
-    return rewrite(node, lambda each: values.get(each.text, each) if each.op == "name" else each)
+    op, args, text = node
+    if args:
+        return Node(op, tuple([substitute(arg, values) for arg in args]))
+    return values.get(text, node) if op == "name" else node
 
 
 def exponent_of_e(node: Node) -> Node | None:

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 from typing import Generic, TypeVar
 
@@ -54,12 +54,15 @@ class Key(ABC):
         except ExpressionError:
             return None
 
-    def wrong_answers(self, rules: Rules = DEFAULT_RULES) -> dict[str, str]:
+    def wrong_answers(
+        self, rules: Rules = DEFAULT_RULES, among: Container[str] | None = None
+    ) -> dict[str, str]:
         """A typed answer for the other solution and each mistake, where it really gets that diagnosis."""
         found: dict[str, str] = {}
         for expected, typed in self._wrong_answers(rules):
-            if self.mark(typed, rules).diagnosis == expected:
-                found.setdefault(expected, typed)
+            is_wanted = expected not in found and (among is None or expected in among)
+            if is_wanted and self.mark(typed, rules).diagnosis == expected:
+                found[expected] = typed
         return found
 
     @abstractmethod

@@ -1,12 +1,13 @@
 """The names that one draw has given values to, and their use in formulas and text."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
-from functools import partial
+from functools import lru_cache, partial
 from typing import TypeVar
 
 from question_bank import expressions
@@ -66,7 +67,7 @@ class Scope:
         self._values: dict[str, Value] = {}
         self._lookups: list[Lookup] = []
         self._shown: dict[str, Decimal] = {}
-        self._trees: dict[tuple[str, bool], Node] = {}
+        self._trees: dict[tuple[object, ...], Node] = {}
         self._resolving: set[str] = set()
         self._asked: dict[str, Value] = {}
         self._is_in_view = False
@@ -99,17 +100,18 @@ class Scope:
 
     def known(self) -> dict[str, Value]:
         """Every name that has been set, shown or looked up so far, with its value."""
-        names = [*self._values, *self._shown, *self._asked]
-        return {name: found for name in names if (found := self.find(name)) is not None}
+        changed = [*self._shown, *self._pinned]
+        return self._asked | self._values | {n: found for n in changed if (found := self.find(n)) is not None}
 
     def find(self, name: str) -> Value | None:
         found = self._pinned.get(name, self._values.get(name))
         if found is None:
             found = self._asked.get(name)
         if found is None:
-            found = next((v for lookup in self._lookups if (v := lookup(name)) is not None), None)
-            if found is not None:
-                self._asked[name] = found
+            for lookup in self._lookups:
+                if (found := lookup(name)) is not None:
+                    self._asked[name] = found
+                    break
         if self._is_in_view:
             self.seen.add(name)
         if name in self._shown and isinstance(found, Measured):
@@ -128,19 +130,25 @@ class Scope:
 
     def bind(self, formula: Node, *, full: bool = False, keep: Iterable[str] = ()) -> Node:
         """Put values in place of names, leaving only the students' variables and those in `keep`."""
-        wanted = expressions.names(formula) - self._variables - frozenset(keep)
+        wanted = _leaves(formula)[0].keys() - self._variables - frozenset(keep)
         return self._substitute(formula, {name: self._tree(name, full) for name in wanted})
+
+    def tidied(self, formula: Node, *, full: bool = False, keep: tuple[str, ...] = ()) -> Node:
+        """As `bind`, and fit to be read. A mistake's formula is wanted several times over."""
+        if (formula, full, keep) not in self._trees:
+            self._trees[formula, full, keep] = expressions.tidy(self.bind(formula, full=full, keep=keep))
+        return self._trees[formula, full, keep]
 
     def _substitute(self, formula: Node, trees: Mapping[str, Node]) -> Node:
         """Sized first: a value that names the one before it twice doubles at each step."""
-        sizes = {name: len(expressions.walk(tree)) for name, tree in trees.items()}
-        size = sum(sizes.get(node.text, 1) for node in expressions.walk(formula))
+        uses, size = _leaves(formula)
+        size += sum(
+            [uses[name] * (len(expressions.walk(tree)) - 1) for name, tree in trees.items() if tree.args]
+        )
         if size > MAX_NODES:
-            raise AuthorError(
-                "the formula is too long once its values are put in; round() a value, or simplify"
-            )
+            raise AuthorError("the formula is too long once its values are put in; simplify it")
         self.budget.spend(size)
-        return expressions.substitute(formula, trees)
+        return expressions.substitute(formula, trees) if trees else formula
 
     def written(self, formula: Node) -> Node:
         """As `bind`, but a name that stands for a formula is not worked out: `log2(32)` and not 5."""
@@ -151,12 +159,19 @@ class Scope:
     def number(self, formula: Node, *, full: bool = False) -> Decimal:
         return self._work_out(expressions.value, self.bind(formula, full=full))
 
+    def constant(self, formula: Node) -> Decimal | None:
+        """Its value, or None if it holds a variable or is a word. Redraws where it has no value."""
+        tree = self.tidied(formula)
+        return None if expressions.names(tree) else self._work_out(expressions.value, tree)
+
     def holds(self, condition: Node) -> bool:
         return self._work_out(expressions.holds, self.bind(condition))
 
     def fill(self, text: str, *, in_maths: bool = False) -> str:
         """Replace each placeholder, in LaTeX where it stands inside maths and in prose elsewhere."""
         self.budget.spend(1 + len(text) // 100)
+        if "{{" not in text:
+            return str(text)
         pieces = _MATHS.split(text)
         for index, piece in enumerate(pieces):
             pieces[index] = PLACEHOLDER.sub(partial(self._write, in_maths or index % 2 == 1), piece)
@@ -237,6 +252,13 @@ class Scope:
                 pass
         latex = expressions.to_latex(expressions.tidy(tree))
         return latex if in_maths else rf"\({latex}\)"
+
+
+@lru_cache(maxsize=4096)
+def _leaves(formula: Node) -> tuple[Counter[str], int]:
+    """How often an author's formula uses each name, and its size. Every draw asks again."""
+    nodes = expressions.walk(formula)
+    return Counter([node.text for node in nodes if node.op == "name"]), len(nodes)
 
 
 def _collapse(bound: Node) -> Node:

@@ -57,6 +57,10 @@ class Part(BaseModel, ABC):
     def shown_answer(self, rules: Rules = DEFAULT_RULES) -> str:
         """The answer as Markdown, written so that it scores in full if typed under these rules."""
 
+    def tells_apart(self, mistakes: set[str]) -> set[str]:
+        """Those of the mistakes that this variant can diagnose."""
+        return mistakes.intersection(self.wrong_answers())
+
     def answer_value(self) -> Value:
         """What `{{ answers.NAME }}` stands for."""
         return self.shown_answer()

@@ -38,6 +38,9 @@ class DerivationPart(TypedPart):
             if self.mark(typed).diagnosis == id
         }
 
+    def tells_apart(self, mistakes: set[str]) -> set[str]:
+        return mistakes.intersection(self.wrong_answers())
+
     def shown_answer(self, rules: Rules = DEFAULT_RULES) -> str:
         lines = [[to_latex(parse_formula(side)) for side in line.split("=")] for line in self.check["steps"]]
         rows = r" \\ ".join(" &= ".join(sides if len(sides) > 1 else ["", *sides]) for sides in lines)

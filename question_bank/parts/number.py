@@ -3,7 +3,6 @@
 from decimal import Decimal, InvalidOperation
 from typing import Any, Literal
 
-from question_bank import expressions
 from question_bank.grading import Rules
 from question_bank.language.declaration import Formula, Text
 from question_bank.language.scope import Value
@@ -56,9 +55,6 @@ class QuantityDeclaration(TypedDeclaration):
             "unit_words": [scope.fill(words) for words in self.unit_words],
             **{field: int(scope.number(f)) for field, f in precision.items() if f is not None},
         }
-        for formula in (solutions.key, solutions.approximate):
-            if formula is not None and not expressions.names(scope.bind(formula)):
-                scope.number(formula)  # redraws where the key has no value
         return {**self.typed_fields(name, solutions, settings, draw), "unit": UNIT_NAMES.get(unit, unit)}
 
 

@@ -1,14 +1,14 @@
 """What typed answers share: a key, perhaps an approximation, and mistakes, all handed to the grader."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from question_bank import expressions
-from question_bank.expressions import Node, NoValue
+from question_bank.expressions import Node
 from question_bank.grading import Key, PartError, Reading, Result, Rules, follow_through, prepare
 from question_bank.language.declaration import Formula, Id, Name
 from question_bank.language.errors import AuthorError
@@ -23,6 +23,7 @@ ACCEPT_NAMES = {
     "approximate": "by the rule of thumb",
     "either": "exact or rule of thumb",
 }
+_ASKED_OF_A_NUMBER = ("decimals", "digits", "tolerance", "form")
 
 
 class TypedPart(Part):
@@ -46,6 +47,9 @@ class TypedPart(Part):
 
     def wrong_answers(self) -> dict[str, str]:
         return self.key.wrong_answers()
+
+    def tells_apart(self, mistakes: set[str]) -> set[str]:
+        return set(self.key.wrong_answers(among=mistakes))
 
     def comparison(self) -> str | None:
         return self.key.comparison()
@@ -112,9 +116,11 @@ class TypedDeclaration(PartDeclaration):
         scope = draw.scope
         key, *from_full = versions(solutions.key, scope)
         also = [*from_full, *(text for formula in solutions.also for text in versions(formula, scope))]
-        mistakes = {
-            id: mistake for id, mistake in solutions.mistakes.items() if _has_value(mistake.formula, scope)
-        }
+        mistakes, amount = solutions.mistakes, scope.constant(solutions.key)
+        if amount is None and settings["kind"] == "number" and key not in ("undefined", "inf", "-inf"):
+            raise AuthorError("a number's key cannot hold a variable; make it an expression", "key")
+        if solutions.approximate is not None:
+            scope.constant(solutions.approximate)
         line = {
             **settings,
             "key": key,
@@ -123,10 +129,10 @@ class TypedDeclaration(PartDeclaration):
             "tolerance": self.tolerance and float(self.tolerance),
             "mistakes": {id: _one_or_list(versions(m.formula, scope)) for id, m in mistakes.items()},
         }
-        notes = {
-            id: f"{matches_note(m.formula, scope)} {scope.fill(m.feedback or draw.explanation(id))}"
-            for id, m in mistakes.items()
-        }
+        notes = {id: scope.fill(m.feedback or draw.explanation(id)) for id, m in mistakes.items()}
+        for id, mistake in mistakes.items():
+            if amount is None or not _prints(scope.tidied(mistake.formula), amount):
+                notes[id] = f"{matches_note(mistake.formula, scope)} {notes[id]}"
         if solutions.approximate is not None:
             line |= {
                 "approximate": _one_or_list(versions(solutions.approximate, scope)),
@@ -153,13 +159,21 @@ class TypedDeclaration(PartDeclaration):
 
 def instruction_for(check: Line) -> str:
     try:
+        if check["kind"] == "number":
+            return _number_instruction(*[(name, check[name]) for name in _ASKED_OF_A_NUMBER if name in check])
         return prepare(check).instruction
     except PartError as error:
         raise AuthorError(str(error)) from error
 
 
-def bound_text(formula: Node, scope: Scope, *, full: bool = False, keep: Iterable[str] = ()) -> str:
-    return expressions.to_text(expressions.tidy(scope.bind(formula, full=full, keep=keep)))
+@lru_cache(maxsize=256)
+def _number_instruction(*asked: tuple[str, object]) -> str:
+    """It is public, so it cannot depend on the key, which would be slow to prepare for every draw."""
+    return prepare({"kind": "number", "key": "1", **dict(asked)}).instruction
+
+
+def bound_text(formula: Node, scope: Scope, *, full: bool = False, keep: tuple[str, ...] = ()) -> str:
+    return expressions.to_text(scope.tidied(formula, full=full, keep=keep))
 
 
 def versions(formula: Node, scope: Scope) -> list[str]:
@@ -171,13 +185,10 @@ def _one_or_list(texts: list[str]) -> str | list[str]:
     return texts if len(texts) > 1 else texts[0]
 
 
-def _has_value(formula: Node, scope: Scope) -> bool:
-    bound = scope.bind(formula)
-    try:
-        return bool(expressions.names(bound)) or expressions.value(bound) is not None
-    except NoValue:
-        return False
+def _prints(mistake: Node, key: Decimal) -> bool:
+    """Whether a number in the mistake's formula is the key, as in "6 - 1" where the answer is 6."""
+    return any(node.op == "number" and Decimal(node.text) == abs(key) for node in expressions.walk(mistake))
 
 
 def matches_note(formula: Node, scope: Scope) -> str:
-    return rf"Your answer matches \({expressions.to_latex(expressions.tidy(scope.bind(formula)))}\)."
+    return rf"Your answer matches \({expressions.to_latex(scope.tidied(formula))}\)."
