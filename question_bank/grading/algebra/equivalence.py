@@ -202,6 +202,8 @@ class _Check:
                 needed -= 1
                 if not needed:
                     return True
+            if seen is _At.UNSURE and self.has_integers:
+                return False
             outside += seen in _SETTLED
         return outside == len(piece)
 
@@ -213,9 +215,10 @@ class _Check:
         for point in piece:
             outcomes.append(self._in_decimals(point, _DIGITS[0]))
             if outcomes.count(_At.SAME) == needed:
-                return None
-        enough = _At.SAME in outcomes and not self.has_integers
-        open_points = [point for point, seen in zip(piece, outcomes, strict=True) if seen not in _SETTLED]
+                break
+        # A whole number can cancel the very term that is in doubt elsewhere, as 3 does in (n^2 - 9)*1e-60.
+        enough = _At.SAME in outcomes and not (self.has_integers and _At.UNSURE in outcomes)
+        open_points = [point for point, seen in zip(piece, outcomes, strict=False) if seen not in _SETTLED]
         if enough or not open_points or (_At.NO_KEY in outcomes and needed == 1):
             return None
         return self.clearest[1] if self.clearest else open_points[0]
