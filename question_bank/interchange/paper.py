@@ -26,7 +26,7 @@ from question_bank.variant import Variant
 # In the order of a piece's texts.
 SECTIONS = {"questions": "Questions", "keys": "Answer key", "solutions": "Worked solutions"}
 # Millimetres of room for working. A derivation and a written answer have ruled lines instead.
-_ROOM = {"number": 20, "change": 20, "interval": 30, "expression": 25, "choice": 6, "choices": 6}
+_ROOM = {"number": 28, "change": 28, "interval": 35, "expression": 35, "choice": 6, "choices": 6}
 _MOST_ROOM = 60
 _LINES = {"derivation": 6, "written": 4}
 _GREYS = ("#000000", "#6a6a6a", "#333333", "#888888", "#555555")
@@ -90,11 +90,12 @@ def join(document: Document, sections: Sequence[str] = tuple(SECTIONS), version:
                 f'@page {section}{number} {{ @bottom-left {{ content: "{foot}"; font: 9pt serif }} }}'
             )
             opening = _cover(document, pieces) if section == "questions" else ""
+            closing = f'<p class="end">End of version {number}</p>' if opening else ""
             body.append(
                 f'<section class="{section}" style="page:{section}{number}">'
                 f"<header><h1>{title}{'' if opening else f': {name.lower()}'}</h1>"
                 f"<p><strong>Version {number}</strong> <small>Set {code}</small></p></header>"
-                f"{opening}{''.join(piece.texts[index] for piece in pieces)}</section>"
+                f"{opening}{''.join(piece.texts[index] for piece in pieces)}{closing}</section>"
             )
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
@@ -134,7 +135,7 @@ def _blank(part: Part, number: str, typesetter: Typesetter) -> str:
     blank = f'<span class="blank {part.kind}">{label}</span>'
     if isinstance(part, ChangePart):
         menus = ([words for _, words in part.options], part.directions)
-        circled = " ".join(f"[ {escape(' / '.join(menu))} ]" for menu in menus)
+        circled = " ".join(f'<span class="menu">[ {escape(" / ".join(menu))} ]</span>' for menu in menus)
         return f"{blank} {circled} <small>({escape(part.instruction)}; circle a unit and a direction)</small>"
     if isinstance(part, IntervalPart):
         blank += ' to <span class="blank"></span>'

@@ -74,12 +74,8 @@ def join(document: Document) -> bytes:
     for pieces in document.by_position():
         for index, texts in enumerate(zip(*(piece.texts for piece in pieces), strict=True), 1):
             items, first = list(map(fromstring, texts)), pieces[0]
-            points = items[0].findtext(".//qtimetadatafield[fieldlabel='points_possible']/fieldentry", "")
-            selection = tag(
-                "selection",
-                tag("selection_number", "1"),
-                tag("selection_extension", tag("points_per_item", points)),
-            )
+            # Canvas takes a group's points from its items.
+            selection = tag("selection", tag("selection_number", "1"))
             title = f"{first.position}.{index} {first.title}"
             group = f"{ident}_{first.position}_{index}"
             groups.append(
