@@ -21,7 +21,7 @@ MAX_FILE_BYTES = 200_000
 MAX_DATA_BYTES = 15_000_000
 MAX_DIGITS = 100
 MAX_DEPTH = 12
-# Reading a dotted key takes time and memory as the square of its length. These dots are not in a list of numbers.
+# A dotted key costs time and memory as the square of its length. Dots in a list of numbers are harmless.
 _DOT = re.compile(r"\.(?!\d+\s*[,\]])")
 _MAX_DOTS = 200
 

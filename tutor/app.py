@@ -1,11 +1,15 @@
 """Wiring: one Flask application from the settings and the features."""
 
+import gc
+
 import sqlalchemy as sa
 from flask import Flask
 
 from tutor import db, mail, web
 from tutor.accounts.routes import blueprint as accounts
 from tutor.attempts.routes import blueprint as attempts
+from tutor.authoring.routes import BLUEPRINTS as AUTHORING
+from tutor.corrections.routes import BLUEPRINTS as CORRECTIONS
 from tutor.courses.routes import BLUEPRINTS as COURSES
 from tutor.drills.routes import blueprint as drills
 from tutor.exports.routes import blueprint as exports
@@ -26,6 +30,8 @@ BLUEPRINTS = [
     accounts,
     *COURSES,
     *QUIZZES,
+    *AUTHORING,
+    *CORRECTIONS,
     handouts,
     *REPORTS,
     exports,
@@ -39,6 +45,8 @@ BLUEPRINTS = [
 
 def create_app(settings: Settings) -> Flask:
     """The application, on a database that is up to date."""
+    # At the usual 700 objects, a report on a large class spends two fifths of its time collecting garbage.
+    gc.set_threshold(50_000)
     app = Flask("tutor", static_folder=None, template_folder="web/templates")
     app.config.update(SETTINGS=settings, DEBUG=False)
     db.init_app(app, settings)

@@ -11,14 +11,17 @@ from urllib.parse import urlsplit
 import pytest
 from flask import Flask
 
-from tests import quizzes
+from question_bank.generation import draw
+from tests import corrections, quizzes
 from tests.classroom import Classroom, handed_out
 from tests.problems import give
 from tutor.accounts import links
 from tutor.accounts.users import find_user
+from tutor.authoring import revisions
 from tutor.db import database_url
+from tutor.handouts import making
 from tutor.lab.uploads import keep_upload
-from tutor.models import StudySession, now
+from tutor.models import DraftVariant, FileKind, MarkQuery, PracticeSet, SavedComment, StudySession, now
 from tutor.web import access
 
 # The owner is the member whose things the addresses name.
@@ -94,11 +97,30 @@ ROUTES = {
     "quiz_settings.settings": INSTRUCTORS,
     "quiz_settings.dates": INSTRUCTORS,
     "quiz_settings.outage": INSTRUCTORS,
+    "handouts.index": INSTRUCTORS,
+    "handouts.pages": INSTRUCTORS,
+    "handouts.download": INSTRUCTORS,
+    "handouts.delete": INSTRUCTORS,
     "quiz_students.index": STAFF,
     "quiz_students.student": THEIR_STAFF,
     "quiz_students.extend": INSTRUCTORS,
     "quiz_students.reopen": INSTRUCTORS,
     "quiz_students.release": INSTRUCTORS,
+    "authoring.index": INSTRUCTORS,
+    "authoring.new_question": INSTRUCTORS,
+    "authoring.change": INSTRUCTORS,
+    "authoring.new_quiz": INSTRUCTORS,
+    "authoring.export": INSTRUCTORS,
+    "authoring.import_files": INSTRUCTORS,
+    "authoring_data.describe": INSTRUCTORS,
+    "authoring_editor.edit": INSTRUCTORS,
+    "authoring_editor.send": INSTRUCTORS,
+    "authoring_editor.history": INSTRUCTORS,
+    "authoring_editor.restore": INSTRUCTORS,
+    "authoring_previews.draw": INSTRUCTORS,
+    "authoring_previews.try_answers": {"instructor"},
+    "authoring_previews.reading": {"instructor"},
+    "authoring_previews.exhibit_file": {"instructor"},
     "covers.show": IN_COURSE,
     "covers.start": IN_COURSE - STAFF,
     "sittings.show": {"student"},
@@ -108,6 +130,23 @@ ROUTES = {
     "sittings.calculator": {"student"},
     "sittings.preview": {"student"},
     "sittings.exhibit_file": {"student"},
+    "corrections.student": THEIR_STAFF,
+    "corrections.problem": THEIR_STAFF,
+    "corrections.exhibit_file": THEIR_STAFF,
+    "corrections.override_quiz": THEIR_STAFF,
+    "corrections.override_question": THEIR_STAFF,
+    "corrections.reply": THEIR_STAFF,
+    "corrections.query": {"student"},
+    "corrections.mine": IN_COURSE,
+    "marking.queue": STAFF,
+    "marking.mark": THEIR_STAFF,
+    "marking.forget_comment": STAFF,
+    "regrades.index": STAFF,
+    "regrades.new": STAFF,
+    "regrades.show": STAFF,
+    "regrades.advance": THEIR_STAFF,  # a TA's own draft
+    "regrades.apply": INSTRUCTORS,
+    "regrades.undo": INSTRUCTORS,
     "attempts.preview": OWNER,
     "attempts.exhibit_file": OWNER,
     "drills.skills": EVERYONE,
@@ -134,6 +173,29 @@ ROUTES = {
     "lab.delete": OWNER,
     "progress.overview": EVERYONE,
     "progress.history": KNOWN,
+    "grades.own": IN_COURSE,
+    "reports.briefing": STAFF,
+    "reports.mistake": STAFF,
+    "reports.heat_map": STAFF,
+    "reports.set_practice": STAFF,
+    "reports.withdraw_practice": THEIR_STAFF,
+    "reports.gradebook": STAFF,
+    "reports.student": THEIR_STAFF,
+    "reports.weights": INSTRUCTORS,
+    "reports.place_quizzes": INSTRUCTORS,
+    "reports.quizzes": STAFF,
+    "reports.quiz": STAFF,
+    "reports.live": STAFF,
+    "reports.question": STAFF,
+    "reports.question_answers": STAFF,
+    "exports.index": STAFF,
+    "exports.gradebook": STAFF,
+    "exports.skills": STAFF,
+    "exports.questions": STAFF,
+    "exports.attempts": STAFF,
+    "exports.for_lms": STAFF,
+    "exports.upload": STAFF,
+    "exports.fill": STAFF,  # anyone but its uploader is sent back to upload their own
 }
 # For a route that has nothing to show without a query.
 QUERIES = {"lab.table": {"formula": "y ~ x"}}
@@ -168,7 +230,8 @@ def arguments(app, people, session, known_questions, classroom):
     owner = find_user(session, "owner")
     problem = give(session, "every-kind", owner.id)
     study = StudySession(user_id=owner.id, is_placement=False, answered=0, ended=False, last_at=now())
-    session.add(study)
+    practice_set = PracticeSet(course_id=classroom.id, section_id=classroom.sections["A"], questions={})
+    session.add_all([study, practice_set])
     table = keep_upload(session, owner, "table.csv", b"y,x\n1,1\n3,2\n4,3\n8,4\n")
     with app.app_context():
         tokens = {
@@ -187,14 +250,42 @@ def arguments(app, people, session, known_questions, classroom):
     tokens |= {(endpoint, "token"): link.rpartition("/")[2] for endpoint, link in handed.items()}
     preview = classroom.instructor.send(f"{classroom.url}/roster", text="al@example.edu", follow=False)
     quiz = quizzes.make_quiz(session, classroom.course, questions=["every-kind"], fill=False)
+    handout = making.order(session, quiz, "paper", 1)
     sitting = quizzes.start(session, quiz, classroom.place("student"))
     for endpoint, name in [("sittings.preview", "factor"), ("sittings.exhibit_file", "data")]:
         tokens |= {
             (endpoint, "name"): name,
             (endpoint, "variant_id"): sitting.questions[0].problem.variant_id,
         }
+    query = MarkQuery(sitting=sitting, position=1, text="Why?", asked_at=now())
+    comment = SavedComment(course_id=classroom.id, question="every-kind", text="Say which way.")
+    session.add_all([query, comment])
+    regrade = corrections.draft(session, classroom.place("ta"), quiz)
+    for endpoint in ("problem", "exhibit_file", "override_question"):
+        tokens[f"corrections.{endpoint}", "problem_id"] = sitting.questions[0].problem_id
+    own = revisions.new_file(session, classroom.course, FileKind.QUESTION, "own")
+    revisions.save(session, own, None, "format = 1")
+    content = draw(quizzes.known_bank(), "every-kind", 1).to_json()
+    unsaved = DraftVariant(membership_id=classroom.place("instructor").id, content=content)
+    session.add(unsaved)
+    session.commit()
     return tokens | {
+        "file_id": own.id,
+        "draft_id": unsaved.id,
+        ("authoring.change", "change"): "drills",
+        ("authoring_previews.reading", "name"): "factor",
+        ("authoring_previews.exhibit_file", "name"): "data",
+        ("marking.mark", "problem_id"): sitting.questions[0].problem_id,
+        ("corrections.exhibit_file", "name"): "data",
+        ("regrades.advance", "step"): "propose",
+        "part": "factor",
+        "position": 1,
+        "query_id": query.id,
+        "comment_id": comment.id,
+        "regrade_id": regrade.id,
         "quiz_id": quiz.id,
+        "handout_id": handout.id,
+        ("handouts.pages", "section"): "keys",
         "sitting_id": sitting.id,
         "question_id": "every-kind",
         "seed": 1,
@@ -208,6 +299,9 @@ def arguments(app, people, session, known_questions, classroom):
         "upload_id": preview.location.rpartition("/")[2],
         "user_id": owner.id,
         "version": "any",
+        "set_id": practice_set.id,
+        "diagnosis": "wrong-sign",
+        "format": "csv",
         "table_id": table.id,
         "scenario_id": "wages",
         ("lab.scenario", "file"): "data",

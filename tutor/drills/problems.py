@@ -1,6 +1,7 @@
 """Giving a student their next problem, once however often they ask."""
 
 import secrets
+from dataclasses import replace
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -8,11 +9,14 @@ from sqlalchemy.orm import Session
 
 from question_bank.bank import builtin
 from question_bank.generation import draw
+from question_bank.language.errors import AuthorError
 from tutor.attempts.variants import store_variant
+from tutor.courses.bank import drill_bank
 from tutor.db import lock
 from tutor.drills.selection import MIXED, asked_for, choose
 from tutor.mastery import tracking
 from tutor.mastery.advice import policy_for
+from tutor.mastery.from_bank import builtin_syllabus
 from tutor.mastery.reasons import reason
 from tutor.models import Problem, StoredLearner, TutoredProblem, User
 
@@ -52,7 +56,11 @@ def next_problem(
     if choice is None:
         return None
     # The slow part, so before the lock.
-    variant = draw(builtin(), choice.question.id, secrets.randbits(64), user.style)
+    try:
+        variant = draw(drill_bank(session, user.id), choice.question.id, secrets.randbits(64), user.style)
+    except (AuthorError, KeyError):  # a course's own question fails on a rare draw, or was just withdrawn
+        choice = replace(choice, question=builtin_syllabus().by_skill[choice.question.skill][0])
+        variant = draw(builtin(), choice.question.id, secrets.randbits(64), user.style)
     lock(session, user)
     if problem := waiting():  # the first click of a double click has made one meanwhile
         return problem

@@ -1,6 +1,6 @@
 """Read a syllabus off a question bank."""
 
-from functools import cache
+from functools import cache, lru_cache
 from math import prod
 
 from question_bank import question as declared
@@ -15,6 +15,7 @@ def builtin_syllabus() -> Syllabus:
     return syllabus_of(builtin())
 
 
+@lru_cache(maxsize=64)
 def syllabus_of(bank: Bank) -> Syllabus:
     questions = [question for question in bank.questions.values() if not question.needs_a_marker]
     return Syllabus(

@@ -4,6 +4,10 @@ from tutor.models.accounts import BrowserSession as BrowserSession
 from tutor.models.accounts import OneTimeLink as OneTimeLink
 from tutor.models.accounts import PasswordTry as PasswordTry
 from tutor.models.accounts import User as User
+from tutor.models.authoring import CourseFile as CourseFile
+from tutor.models.authoring import DraftVariant as DraftVariant
+from tutor.models.authoring import FileKind as FileKind
+from tutor.models.authoring import Revision as Revision
 from tutor.models.base import Base as Base
 from tutor.models.base import now as now
 from tutor.models.corrections import Cause as Cause

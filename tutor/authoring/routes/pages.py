@@ -1,0 +1,36 @@
+"""What these routes share."""
+
+from typing import Any
+
+from flask import abort, render_template, request
+from flask.typing import ResponseReturnValue
+
+from tutor.authoring.question_form import QuestionForm, tidied
+from tutor.courses.access import current_course
+from tutor.db import db
+from tutor.models import CourseFile
+
+PREFIX = "/courses/<int:course_id>/authoring"
+MAX_EDIT_BYTES = 2_000_000  # well past a file's limit, so that a text that is too long comes back to be cut
+
+
+def page(name: str, /, **context: Any) -> ResponseReturnValue:
+    return render_template(f"authoring/{name}.html", **context), 422 if context.get("error") else 200
+
+
+def own_file(file_id: int) -> CourseFile:
+    file = db.session.get(CourseFile, file_id)
+    if file is None or file.course_id != current_course().id:
+        abort(404)
+    return file
+
+
+def sent_source() -> str:
+    return tidied(request.form.get("source", ""))
+
+
+def sent_text() -> str:
+    """The file as the editor has it, in either view. Raises AuthorError."""
+    if request.form.get("view") == "form":
+        return QuestionForm.of(sent_source()).edited(request.form)
+    return sent_source()

@@ -1,0 +1,50 @@
+"""`logtutor course-files`: a course's own questions and data, to and from a folder or a zip."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("direction", type=click.Choice(["export", "import"]))
+@click.argument("course_id", type=click.IntRange(1, 2**31 - 1))
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option("--drafts", is_flag=True, help="Import without publishing.")
+def command(direction: str, course_id: int, path: Path, drafts: bool) -> None:
+    """Export a course's own questions and data to PATH, a folder or a .zip, or import them from it.
+
+    COURSE_ID is the number in the course's address. Importing verifies each file, and publishes those that
+    pass.
+    """
+    from question_bank.language.errors import AuthorError
+    from tutor.app import open_site
+    from tutor.authoring import folders, publishing, revisions, transfer
+    from tutor.courses.people import Refused
+    from tutor.db import db
+    from tutor.models import Course
+
+    with open_site().app_context():
+        if (course := db.session.get(Course, course_id)) is None:
+            raise click.ClickException(f"there is no course {course_id}")
+        try:
+            if direction == "export":
+                folders.write_path(path, files := transfer.exported(db.session, course_id))
+                click.echo(f"Wrote {len(files)} files to {path}.")
+                return
+            files = folders.read_folder(path) if path.is_dir() else folders.read_zip(path.read_bytes())
+            new = transfer.import_files(db.session, course, None, files, publish=not drafts)
+        except (AuthorError, Refused, OSError) as error:
+            raise click.ClickException(str(error)) from error
+        db.session.commit()
+        while publishing.next_waiting(db.session, course_id):
+            publishing.finish_check(db.session, course_id, patience=1)
+        click.echo(f"Imported {len(new)} new or changed files.")
+        db.session.expire_all()
+        faults = [
+            f"{revision.file.kind.path(revision.file.name)}: {fault['message']}"
+            for revision in revisions.latest_revisions(db.session, course_id)
+            if revision.file.kind.path(revision.file.name) in files
+            for fault in revision.report.get("faults", ())
+        ]
+        if faults:
+            raise click.ClickException("\n".join(["these were not published:", *faults]))
