@@ -18,6 +18,7 @@ from tutor.home.routes import blueprint as home
 from tutor.jobs import worker
 from tutor.lab.routes import blueprint as lab
 from tutor.lessons.routes import blueprint as lessons
+from tutor.lti.routes import BLUEPRINTS as LTI
 from tutor.migrate import migrate
 from tutor.models import Site
 from tutor.progress.routes import blueprint as progress
@@ -30,6 +31,7 @@ BLUEPRINTS = [
     accounts,
     *COURSES,
     *QUIZZES,
+    *LTI,
     *AUTHORING,
     *CORRECTIONS,
     handouts,

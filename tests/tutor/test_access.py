@@ -21,7 +21,17 @@ from tutor.authoring import revisions
 from tutor.db import database_url
 from tutor.handouts import making
 from tutor.lab.uploads import keep_upload
-from tutor.models import DraftVariant, FileKind, MarkQuery, PracticeSet, SavedComment, StudySession, now
+from tutor.models import (
+    DraftVariant,
+    FileKind,
+    LmsCourse,
+    MarkQuery,
+    Platform,
+    PracticeSet,
+    SavedComment,
+    StudySession,
+    now,
+)
 from tutor.web import access
 
 # The owner is the member whose things the addresses name.
@@ -166,6 +176,24 @@ ROUTES = {
     "progress.summary": OWNER,
     "progress.skill": EVERYONE,
     "progress.mistakes": KNOWN,
+    "lti.jwks": EVERYONE,
+    "lti.login": EVERYONE,
+    "lti.check_cookie": EVERYONE,
+    "lti.launch": EVERYONE,
+    "lti.register": EVERYONE,
+    "arriving.arrive": EVERYONE,
+    "platforms.index": ADMIN,
+    "platforms.edit": ADMIN,
+    "platforms.accept_deployment": ADMIN,
+    "platforms.remove": ADMIN,
+    "platforms.rotate_keys": ADMIN,
+    "lms.index": STAFF,
+    "lms.resend": STAFF,
+    "lms.sync": INSTRUCTORS,
+    "lms.change_columns": INSTRUCTORS,
+    "lms.settle": INSTRUCTORS,
+    "lms.unlink": INSTRUCTORS,
+    "lms.practice_set": IN_COURSE,
     "lab.front": EVERYONE,
     "lab.scenario": EVERYONE,
     "lab.upload": EVERYONE,
@@ -269,7 +297,18 @@ def arguments(app, people, session, known_questions, classroom):
     unsaved = DraftVariant(membership_id=classroom.place("instructor").id, content=content)
     session.add(unsaved)
     session.commit()
+    urls = dict.fromkeys(["issuer", "login_url", "token_url", "keys_url"], "http://localhost")
+    platform = Platform(name="LMS", client_id="1", origins=[], **urls)
+    linked = LmsCourse(platform=platform, context_id="1", course_id=classroom.id, title="Regression")
+    session.add_all([linked, linked_set := PracticeSet(course_id=classroom.id, questions={})])
+    session.commit()
     return tokens | {
+        "platform_id": platform.id,
+        "link_id": linked.id,
+        "state": "any",
+        "ticket": "any",
+        ("lti.register", "token"): "any",
+        ("lms.practice_set", "set_id"): linked_set.id,
         "file_id": own.id,
         "draft_id": unsaved.id,
         ("authoring.change", "change"): "drills",

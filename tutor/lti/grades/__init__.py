@@ -1,0 +1,1 @@
+"""Grades back: what each cell of an LMS should hold, and getting it there."""

@@ -1,0 +1,168 @@
+"""Giving an LMS's people their places in a course, without doubling anyone and without opening any account."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session, joinedload
+
+from tutor.accounts.users import canonical
+from tutor.courses import people
+from tutor.courses.access import place_of
+from tutor.courses.names import name_key, names_of
+from tutor.lti.errors import Refusal
+from tutor.lti.messages import Person
+from tutor.models import Identity, LmsCourse, LmsPerson, Membership, User, now
+
+
+class FreePlaces:
+    """The places in a course that nobody in the LMS's course has yet. Lock the course before taking one."""
+
+    def __init__(self, session: Session, course: LmsCourse) -> None:
+        self._session, self._course = session, course
+        self._taken: set[Membership] = set()
+        self._by_clue: dict[tuple[str, str], list[Membership]] = defaultdict(list)
+        linked = sa.exists().where(
+            LmsPerson.membership_id == Membership.id, LmsPerson.lms_course_id == course.id
+        )
+        free = sa.select(Membership).where(Membership.course_id == course.course_id, ~linked)
+        owners = sa.select(Membership.id, Identity.subject).join(
+            Identity, Identity.user_id == Membership.user_id
+        )
+        owners = owners.where(
+            Identity.issuer == course.platform.issuer, Membership.course_id == course.course_id
+        )
+        siblings = sa.select(LmsPerson.membership_id, LmsPerson.subject).join(LmsCourse)
+        siblings = siblings.filter_by(course_id=course.course_id, platform_id=course.platform_id)
+        subjects = {id: subject for query in (siblings, owners) for id, subject in session.execute(query)}
+        for place in session.scalars(free.options(joinedload(Membership.user))):
+            clues = [("id", place.student_id), ("email", place.email.lower()), ("name", name_key(place.name))]
+            clues.append(("typed", (place.user and place.user.email) or ""))
+            for clue in [("subject", subjects[place.id])] if place.id in subjects else clues:
+                self._by_clue[clue].append(place)
+
+    def surely(self, person: LmsPerson) -> Membership | None:
+        """People can often change their email in an LMS, so it leads only to a place that has no account."""
+        if known := self._with("subject", person.subject):
+            return known[0]
+        found = self._with("id", person.student_id) or [
+            place
+            for place in self._with("email", person.email)
+            if place.user_id is None and not (place.student_id and person.student_id)
+        ]
+        return found[0] if len(found) == 1 and found[0].role is person.role else None
+
+    def resembling(self, person: LmsPerson) -> list[Membership]:
+        clues = {
+            "id": person.student_id,
+            "email": person.email,
+            "typed": person.email,
+            "name": name_key(person.name),
+        }
+        return list(dict.fromkeys(place for clue in clues.items() for place in self._with(*clue)))
+
+    def seat(self, person: LmsPerson) -> None:
+        """Anyone who only resembles someone is left for their own launch, or an instructor, to settle."""
+        if place := self.surely(person):
+            self._taken.add(place)
+            person.membership = place
+        elif not self.resembling(person):
+            person.membership = new_place(self._session, person)
+
+    def _with(self, kind: str, value: str) -> list[Membership]:
+        return [place for place in self._by_clue[kind, value] if place not in self._taken] if value else []
+
+
+def described(course: LmsCourse, said: Person) -> LmsPerson:
+    """Not yet in the session."""
+    details = {"name": said.listed_name, "email": canonical(said.email), "student_id": said.student_id}
+    return LmsPerson(lms_course=course, subject=said.subject, role=said.role, is_active=True, **details)
+
+
+def update(session: Session, person: LmsPerson, said: Person) -> None:
+    """Only what has changed in the LMS is carried over, so a role or a drop that was set here stands."""
+    assert said.role is not None
+    if place := person.membership:
+        if not person.is_active:
+            place.dropped = False
+        if said.role is not person.role:
+            _take_role(session, place, said)
+        if said.listed_name not in ("", person.name):
+            people.rename(place, *names_of(said.listed_name))
+    person.role, person.is_active, person.name = said.role, True, said.listed_name or person.name
+    person.email, person.student_id = (
+        canonical(said.email) or person.email,
+        said.student_id or person.student_id,
+    )
+
+
+def new_place(session: Session, person: LmsPerson) -> Membership:
+    course = person.lms_course.course
+    place = Membership(course=course, role=person.role, on_roster=True, all_sections=not course.sections)
+    place.email, place.student_id = person.email, person.student_id
+    people.rename(place, *names_of(person.name or person.email or f"LMS user {person.subject[:8]}"))
+    session.add(place)
+    return place
+
+
+def person_in(session: Session, course: LmsCourse, subject: str) -> LmsPerson | None:
+    return session.scalar(sa.select(LmsPerson).filter_by(lms_course_id=course.id, subject=subject))
+
+
+def admit(session: Session, course: LmsCourse, said: Person, user: User) -> Membership:
+    """The place of someone who has launched, and has shown that `user` is theirs. Lock the course first."""
+    person = person_in(session, course, said.subject) or described(course, said)
+    session.add(person)
+    update(session, person, said)
+    own, place = place_of(session, course.course_id, user), person.membership
+    if own is None or place is not own:
+        place = _settle(session, person, user, own)
+        _take_role(session, place, said)
+    assert place is not None
+    if place.dropped:
+        raise Refusal(
+            "You were dropped from this course", "Your work is kept: ask your instructor to restore you."
+        )
+    person.launched_at = now()
+    return place
+
+
+def _settle(session: Session, person: LmsPerson, user: User, own: Membership | None) -> Membership:
+    free = FreePlaces(session, person.lms_course)
+    place = person.membership or free.surely(person)
+    if place and place.user_id not in (None, user.id):
+        if own is None:
+            person.membership = place
+            session.commit()  # so that the instructor sees the link, and can undo it
+            raise Refusal(
+                "Another account holds your place in this course",
+                "Ask your instructor to look at the course’s LMS page.",
+            )
+        place = None
+    if own is None:
+        if person.lms_course.course.archived:
+            raise Refusal("This course is archived", "It takes no new people.")
+        own = place or new_place(session, person)
+        own.on_roster = place is not None or not free.resembling(
+            person
+        )  # or "Match accounts" will offer them
+        own.user, own.joined_at = user, now()
+        session.flush()
+        people.withdraw_links(session, [own.id])
+    else:
+        session.execute(
+            sa.update(LmsPerson)
+            .filter_by(lms_course_id=person.lms_course.id, membership_id=own.id)
+            .values(membership_id=None)
+        )
+        if place and place is not own:
+            person.membership, place.role, place.all_sections = None, own.role, own.all_sections
+            people.merge(session, {place: own})
+    person.membership = own
+    return own
+
+
+def _take_role(session: Session, place: Membership, said: Person) -> None:
+    assert said.role is not None
+    with suppress(people.Refused):  # a course keeps its last instructor
+        people.set_role(session, place, said.role)

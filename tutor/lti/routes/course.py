@@ -1,0 +1,168 @@
+"""A course's LMS page: its roster, and the grades that are waiting or have failed."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from flask import Blueprint, Response, abort, g, request
+from flask.typing import ResponseReturnValue
+from sqlalchemy.orm import joinedload
+
+from question_bank.bank import builtin
+from tutor.courses.access import (
+    course_instructors,
+    course_members,
+    course_staff,
+    current_course,
+    current_membership,
+    visible_person,
+    visible_students,
+)
+from tutor.courses.people import Refused
+from tutor.courses.routes.pages import saved
+from tutor.db import db, lock
+from tutor.jobs.table import ask, pending
+from tutor.lti import places, syncing, targets
+from tutor.lti.grades import deliveries
+from tutor.lti.messages import COLUMN_SCOPE
+from tutor.lti.routes.pages import page
+from tutor.models import Delivery, GradeColumn, LmsCourse, LmsPerson, Membership, PracticeSet, Quiz
+from tutor.quizzes.timetable import quizzes_of
+from tutor.web.access import allow
+
+blueprint = Blueprint("lms", __name__, url_prefix="/courses/<int:course_id>/lms")
+_LISTED = 100
+
+
+@dataclass(frozen=True)
+class Status:
+    link: LmsCourse
+    sync_error: str | None
+    columns: list[tuple[GradeColumn, int, int, int]]  # each with how many are sent, waiting and failed
+    unsent: list[Delivery]
+    without_column: list[Quiz]
+    unsure: list[tuple[LmsPerson, list[Membership]]]
+    not_launched: list[LmsPerson]  # linked to an account that they have yet to prove theirs
+
+
+@blueprint.after_app_request
+def _follow_staff_changes(response: Response) -> Response:
+    """Releases, dates, extensions and drops all change what an LMS should hold, and all are staff's POSTs."""
+    if request.method == "POST" and response.status_code in (302, 303) and (place := g.get("membership")):
+        state = sa.inspect(place)
+        if state.persistent and place.is_staff:
+            db.session.rollback()  # whatever the route chose not to commit
+            deliveries.review_course(db.session, place.course_id)
+            db.session.commit()
+    return response
+
+
+@blueprint.get("")
+@allow(course_staff)
+def index(course_id: int) -> ResponseReturnValue:
+    links = db.session.scalars(sa.select(LmsCourse).filter_by(course_id=course_id).order_by(LmsCourse.id))
+    return page("course", statuses=[_status(link) for link in links.all()], listed=_LISTED)
+
+
+@blueprint.post("/<int:link_id>/resend")
+@allow(course_staff)
+def resend(course_id: int, link_id: int) -> ResponseReturnValue:
+    column = request.form.get("column", type=int)
+    which = Delivery.column_id == column if column else _is_unsent()
+    deliveries.resend(db.session, _link(link_id), which & _is_visible())
+    return saved("They will be sent again in a moment.", ".index", course_id=course_id)
+
+
+@blueprint.post("/<int:link_id>/sync")
+@allow(course_instructors)
+def sync(course_id: int, link_id: int) -> ResponseReturnValue:
+    for kind in (syncing.sync_roster, syncing.find_columns):
+        ask(db.session, kind, _link(link_id).id)
+    return saved("The roster is being fetched. Reload in a moment.", ".index", course_id=course_id)
+
+
+@blueprint.post("/<int:link_id>/columns")
+@allow(course_instructors)
+def change_columns(course_id: int, link_id: int) -> ResponseReturnValue:
+    link = _link(link_id)
+    lock(db.session, link)
+    own = sa.select(GradeColumn).filter_by(lms_course_id=link.id)
+    if column := db.session.scalar(own.filter_by(id=request.form.get("forget", 0, type=int))):
+        db.session.delete(column)
+    quiz = targets.quiz_of(db.session, link.course, request.form.get("add", ""))
+    if quiz and not db.session.scalar(own.filter_by(quiz_id=quiz.id)):
+        deliveries.link_column(db.session, link, quiz, None)
+    return saved("The columns are saved.", ".index", course_id=course_id)
+
+
+@blueprint.post("/<int:link_id>/people")
+@allow(course_instructors)
+def settle(course_id: int, link_id: int) -> ResponseReturnValue:
+    """Says whose grades are whose. It opens no account: that still takes its password."""
+    link = _link(link_id)
+    lock(db.session, link.course)
+    person = places.person_in(db.session, link, request.form["subject"]) or abort(404)
+    place = visible_person(id) if (id := request.form.get("place", type=int)) else None
+    if person.launched_at or (place and place not in places.FreePlaces(db.session, link).resembling(person)):
+        raise Refused("That has been settled already.")
+    person.membership = place or places.new_place(db.session, person)
+    return saved("That is settled.", ".index", course_id=course_id)
+
+
+@blueprint.post("/<int:link_id>/unlink")
+@allow(course_instructors)
+def unlink(course_id: int, link_id: int) -> ResponseReturnValue:
+    db.session.delete(_link(link_id))
+    return saved("The courses are unlinked. People and work are kept.", ".index", course_id=course_id)
+
+
+@blueprint.get("/practice/<int:set_id>")
+@allow(course_members)
+def practice_set(course_id: int, set_id: int) -> ResponseReturnValue:
+    found = db.session.scalar(sa.select(PracticeSet).filter_by(id=set_id, course_id=course_id))
+    if found is None:
+        abort(404, "This practice set has been withdrawn. Tell your instructor.")
+    return page("practice_set", title=targets.set_title(found), practice=found, questions=builtin().questions)
+
+
+def _link(link_id: int) -> LmsCourse:
+    return db.session.scalar(
+        sa.select(LmsCourse).filter_by(id=link_id, course_id=current_course().id)
+    ) or abort(404)
+
+
+def _is_unsent() -> sa.ColumnElement[bool]:
+    return Delivery.due_at.is_not(None) | Delivery.error.is_not(None)
+
+
+def _is_visible() -> sa.ColumnElement[bool]:
+    students = visible_students(current_membership()).with_only_columns(Membership.id).order_by(None)
+    return Delivery.person_id.in_(sa.select(LmsPerson.id).where(LmsPerson.membership_id.in_(students)))
+
+
+def _status(link: LmsCourse) -> Status:
+    session = db.session
+    cells = sa.and_(Delivery.column_id == GradeColumn.id, _is_visible())
+    counts = [sa.func.count(Delivery.id).filter(~_is_unsent()), sa.func.count(Delivery.due_at)]
+    counts.append(sa.func.count(Delivery.error).filter(Delivery.due_at.is_(None)))
+    tally = sa.select(GradeColumn, *counts).filter_by(lms_course_id=link.id).outerjoin(Delivery, cells)
+    columns = [(row[0], row[1], row[2], row[3]) for row in session.execute(tally.group_by(GradeColumn.id))]
+    unsent = (
+        sa.select(Delivery)
+        .join(GradeColumn)
+        .filter_by(lms_course_id=link.id)
+        .where(_is_unsent(), _is_visible())
+    )
+    unsent = unsent.order_by(Delivery.error.is_(None), Delivery.id).limit(_LISTED)
+    new = sa.select(LmsPerson).filter_by(lms_course_id=link.id, is_active=True, launched_at=None)
+    people = session.scalars(new.options(joinedload(LmsPerson.membership))).all()
+    free, job = places.FreePlaces(session, link), pending(session, syncing.sync_roster, link.id)
+    quizzes = quizzes_of(session, link.course) if COLUMN_SCOPE in link.grade_scopes else []
+    return Status(
+        link,
+        job.error if job else None,
+        columns,
+        list(session.scalars(unsent.options(joinedload(Delivery.person).joinedload(LmsPerson.membership)))),
+        [quiz for quiz in quizzes if all(row[0].quiz_id != quiz.id for row in columns)],
+        [(person, free.resembling(person)) for person in people if person.membership is None],
+        [person for person in people if person.membership and person.membership.user_id],
+    )

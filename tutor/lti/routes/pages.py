@@ -1,0 +1,34 @@
+"""What the pages on the way in from an LMS share."""
+
+from typing import Any
+
+from flask import Blueprint, Response, g, render_template
+from flask.typing import ResponseReturnValue
+
+from tutor.db import db
+from tutor.lti.errors import CallFailed, Refusal
+
+
+def page(name: str, status: int = 200, /, **context: Any) -> ResponseReturnValue:
+    return render_template(f"lti/{name}.html", **context), status
+
+
+def entrance(name: str, prefix: str) -> Blueprint:
+    blueprint = Blueprint(name, __name__, url_prefix=prefix, template_folder="../templates")
+
+    @blueprint.after_request
+    def _stay_with_the_lms(response: Response) -> Response:
+        g.may_be_framed = True
+        response.headers["Cross-Origin-Opener-Policy"] = "unsafe-none"  # a dialog reports to its opener
+        return response
+
+    @blueprint.errorhandler(Refusal)
+    def _refuse(refusal: Refusal) -> ResponseReturnValue:
+        db.session.rollback()
+        return page("refusal", 400, title=refusal.title, advice=refusal.advice)
+
+    @blueprint.errorhandler(CallFailed)
+    def _explain(failure: CallFailed) -> ResponseReturnValue:
+        return _refuse(Refusal("The LMS could not be registered", str(failure)))
+
+    return blueprint
