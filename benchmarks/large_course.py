@@ -309,5 +309,9 @@ def report_paths(built: LargeCourse) -> dict[str, str]:
         "question": f"{quiz}/items/{exam.items[0].id}",
         "a question's answers": f"{quiz}/items/{exam.items[0].id}/answers",
         "live": f"{reports}/quizzes/{built.running.id}/live",
+        "a student's answers": f"{course}/quizzes/{exam.id}/students/{student}/answers",
+        "queue": f"{course}/marking",
+        "regrades": f"{course}/regrades",
+        "new regrade": f"{course}/regrades/new?quiz={exam.id}&question={exam.items[0].question}",
         "exports": f"{course}/exports",
     }

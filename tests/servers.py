@@ -12,8 +12,9 @@ LOGTUTOR = os.environ.get("LOGTUTOR_TEST_COMMAND") or str(Path(sys.executable).w
 
 
 class Server:
-    def __init__(self, settings, workers=1):
-        self.settings, self.workers, self.port = settings, workers, 0
+    def __init__(self, settings, workers=1, subcommand=None):
+        self.arguments = [subcommand] if subcommand else ["serve", "--workers", str(workers)]
+        self.settings, self.port = settings, 0
         self.folder = settings.data.parent
         self.log = self.folder / f"serve-{id(self)}.log"
         self.environment = os.environ | {
@@ -31,7 +32,7 @@ class Server:
 
     def start(self):
         """On a free port at first, and on the same one after that."""
-        command = [LOGTUTOR, "serve", "--port", str(self.port), "--workers", str(self.workers)]
+        command = [LOGTUTOR, *self.arguments, "--port", str(self.port)]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 command, cwd=self.folder, env=self.environment, stdout=log, stderr=log

@@ -147,7 +147,7 @@ class Matches:
 
 
 def match(entries: Sequence[Entry], people: Sequence[Membership]) -> Matches:
-    """Never a guess: a row that could be either of two students, or a student with two rows, is left alone."""
+    """Never a guess: a row that fits two students, or a student with two rows, is left alone."""
     index: dict[tuple[str, str], list[Membership]] = defaultdict(list)
     for person in people:
         for key in [*_identifiers(person), ("name", name_key(person.name))]:

@@ -24,14 +24,20 @@ class Release:
 
     def __init__(self, session: Session, quizzes: Sequence[Quiz], now: datetime) -> None:
         self._session, self._quizzes, self._now = session, quizzes, now
+        self._known: dict[tuple[Quiz, bool, bool, bool], Released] = {}
 
     def of(self, sitting: Sitting) -> Released:
-        quiz = sitting.quiz
-        if sitting.is_open:
-            return Released(sitting.checks, sitting.checks and quiz.solutions is Reveal.AT_ONCE)
-        if sitting.is_preview or (quiz.solutions_released_at and not self._is_being_sat(quiz)):
+        facts = (sitting.quiz, sitting.is_open, sitting.checks, sitting.is_preview)
+        if facts not in self._known:
+            self._known[facts] = self._decide(*facts)
+        return self._known[facts]
+
+    def _decide(self, quiz: Quiz, is_open: bool, checks: bool, is_preview: bool) -> Released:
+        if is_open:
+            return Released(checks, checks and quiz.solutions is Reveal.AT_ONCE)
+        if is_preview or (quiz.solutions_released_at and not self._is_being_sat(quiz)):
             return Released(marks=True, solutions=True)
-        marks = sitting.checks or self.marks_of(quiz)
+        marks = checks or self.marks_of(quiz)
         return Released(marks, marks and self._has_come(quiz, quiz.solutions))
 
     def marks_of(self, quiz: Quiz) -> bool:

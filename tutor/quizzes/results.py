@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from fractions import Fraction
+from functools import cache
+from typing import NamedTuple, cast
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -28,7 +30,7 @@ class State(StrEnum):
     EXCUSED = "excused"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Result:
     quiz: Quiz
     window: Window
@@ -59,9 +61,17 @@ class Result:
 
 
 def results(
-    session: Session, quizzes: Sequence[Quiz], people: Sequence[Membership], now: datetime
+    session: Session,
+    quizzes: Sequence[Quiz],
+    people: Sequence[Membership],
+    now: datetime,
+    *,
+    brief: bool = False,
 ) -> dict[tuple[int, int], Result]:
-    """By quiz id and membership id. Use `quizzes_of`, and load `people` with their sections."""
+    """By quiz id and membership id. Use `quizzes_of`, and load `people` with their sections.
+
+    With `brief`, sittings have only what marks depend on, which is several times quicker for a whole class.
+    """
     if not quizzes or not people:
         return {}
     whose = (
@@ -69,15 +79,18 @@ def results(
         if len(people) <= _FEW
         else Membership.course_id == quizzes[0].course_id
     )
-    sittings, milestones = _sittings(session, quizzes, whose), _milestones(session, quizzes, whose)
+    sittings = (_brief_sittings if brief else _sittings)(session, quizzes, whose)
+    milestones = _milestones(session, quizzes, whose)
     release = Release(session, quizzes, now)
-    found = {
-        (table.quiz.id, person.id): _of_goal(table, person, milestones[person.id], now)
-        if table.quiz.is_mastery
-        else _of_sittings(table, person, sittings[table.quiz.id, person.id], release, now)
-        for table in timetables(session, quizzes, people[0] if len(people) == 1 else None)
-        for person in people
-    }
+    found, ids = {}, [person.id for person in people]
+    for table in timetables(session, quizzes, people[0] if len(people) == 1 else None):
+        quiz_id, is_goal = table.quiz.id, table.quiz.is_mastery
+        for id, person, window in zip(ids, people, table.windows(people), strict=True):
+            found[quiz_id, id] = (
+                _of_goal(table.quiz, window, milestones[id], now)
+                if is_goal
+                else _of_sittings(table, person, window, sittings[quiz_id, id], release, now)
+            )
     overrides = sa.select(QuizOverride).join(Membership).where(whose)
     for override in session.scalars(overrides.where(QuizOverride.quiz_id.in_([quiz.id for quiz in quizzes]))):
         if result := found.get(key := (override.quiz_id, override.membership_id)):
@@ -102,15 +115,20 @@ def counted_sitting(quiz: Quiz, sittings: Iterable[Sitting]) -> Sitting | None:
     """Of a student's sittings, in order. One that is open counts only as the first, and if it has marks."""
     theirs = list(sittings)
     marked = [each for each in theirs if not each.is_open] or [each for each in theirs if each.checks]
-    if quiz.last_counts:
+    if len(marked) < 2 or quiz.last_counts:
         return marked[-1] if marked else None
     return max(marked, key=lambda sitting: sitting.share, default=None)
 
 
 def _of_sittings(
-    table: Timetable, person: Membership, sittings: list[Sitting], release: Release, now: datetime
+    table: Timetable,
+    person: Membership,
+    window: Window,
+    sittings: list[Sitting],
+    release: Release,
+    now: datetime,
 ) -> Result:
-    window, counted = table.window(person), counted_sitting(table.quiz, sittings)
+    counted = counted_sitting(table.quiz, sittings)
     if sittings:
         state = State.IN_PROGRESS if sittings[-1].is_open else State.DONE
     else:
@@ -128,24 +146,26 @@ def _of_sittings(
     )
 
 
-_Reached = dict[str, list[tuple[datetime, Fraction]]]  # by skill: each best standing, with its time
+_Reached = dict[str, list[tuple[datetime, int]]]  # by skill: each best standing, in percent, with its time
 
 
-def _of_goal(table: Timetable, person: Membership, reached: _Reached, now: datetime) -> Result:
+def _of_goal(quiz: Quiz, window: Window, reached: _Reached, now: datetime) -> Result:
     """The best standing by the due time, plus late credit on whatever was gained from then to the close."""
-    quiz, window = table.quiz, table.window(person)
 
-    def best(skill: str, by: datetime | None) -> Fraction:
-        return max((share for at, share in reached[skill] if not is_past(by, at)), default=Fraction(0))
+    def best(skill: str, by: datetime | None) -> int:
+        return max((share for at, share in reached[skill] if not is_past(by, at)), default=0)
 
     skills, earned, is_late, mastered = [], Fraction(0), False, True
     for item in quiz.items:
         (skill,) = item.skills
-        on_time, at_close = best(skill, window.due_at), best(skill, window.closes_at)
-        share = on_time + (at_close - on_time) * quiz.late_credit
+        on_time = best(skill, window.due_at)
+        at_close = best(skill, window.closes_at) if window.takes_late_work else on_time
+        share = Fraction(
+            on_time + (at_close - on_time) * quiz.late_credit if at_close > on_time else on_time, 100
+        )
         skills.append((skill, share))
         earned += item.points * share
-        is_late, mastered = is_late or at_close > on_time, mastered and at_close == 1
+        is_late, mastered = is_late or at_close > on_time, mastered and at_close == 100
     if not earned or not window.has_opened(now):
         return Result(quiz, window, _before_any_work(window, now), None, True, skills=skills)
     state = State.DONE if mastered or window.has_closed(now) else State.IN_PROGRESS
@@ -169,6 +189,39 @@ def _sittings(
     return sittings
 
 
+class _Brief(NamedTuple):
+    """Stands in for a Sitting."""
+
+    quiz: Quiz
+    share: Fraction
+    is_open: bool
+    checks: bool
+    is_late: bool
+    undecided: int
+    is_preview: bool = False
+
+
+def _brief_sittings(
+    session: Session, quizzes: Sequence[Quiz], whose: sa.ColumnElement[bool]
+) -> dict[tuple[int, int], list[Sitting]]:
+    by_id = {quiz.id: quiz for quiz in quizzes}
+    stored = (sa.type_coerce(column, sa.String) for column in (Sitting.score, Sitting.points))
+    rest = (Sitting.ended_at.is_(None), Sitting.checks, Sitting.is_late, Sitting.undecided)
+    query = sa.select(Sitting.quiz_id, Sitting.membership_id, *stored, *rest).join(Membership)
+    query = query.where(whose, ~Sitting.is_preview, Sitting.quiz_id.in_(by_id)).order_by(Sitting.number)
+
+    @cache
+    def share(score: str, points: str) -> Fraction:
+        return Sitting(score=Fraction(score), points=Fraction(points)).share
+
+    sittings = defaultdict(list)
+    for quiz_id, person_id, score, points, *others in session.execute(query).all():
+        sittings[quiz_id, person_id].append(
+            cast(Sitting, _Brief(by_id[quiz_id], share(score, points), *others))
+        )
+    return sittings
+
+
 def _milestones(
     session: Session, quizzes: Sequence[Quiz], whose: sa.ColumnElement[bool]
 ) -> dict[int, _Reached]:
@@ -179,6 +232,6 @@ def _milestones(
         .join(Milestone, Milestone.user_id == Membership.user_id)
         .where(whose, Milestone.skill.in_(skills))
     )
-    for person_id, skill, at, progress in session.execute(query) if skills else ():
-        reached[person_id][skill].append((at, Fraction(round(progress * 100), 100)))  # as the student saw it
+    for person_id, skill, at, progress in session.execute(query).all() if skills else ():
+        reached[person_id][skill].append((at, round(progress * 100)))  # as the student saw it
     return reached

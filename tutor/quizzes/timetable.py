@@ -26,6 +26,17 @@ class Timetable:
         own = {section.id for section in person.sections} if self.quiz.section_dates else set()
         return self.window_of(own, person.time_factor, self.extensions.get(person.id))
 
+    def windows(self, people: Sequence[Membership]) -> list[Window]:
+        """Worked out once for all who have the same sections and extra time."""
+        by_section, known, windows = bool(self.quiz.section_dates), {}, []
+        for person in people:
+            own = person.id if person.id in self.extensions else None
+            key = (own, person.time_factor.as_integer_ratio(), *(person.sections if by_section else ()))
+            if key not in known:
+                known[key] = self.window(person)
+            windows.append(known[key])
+        return windows
+
     def window_of(
         self, sections: set[int], factor: Fraction = Fraction(1), extension: Extension | None = None
     ) -> Window:

@@ -12,7 +12,6 @@ import pytest
 
 from tests.clients import text_of
 from tests.quizzes import DAY, NEARLY, RIGHT, check, sit, start
-from tutor.corrections.overrides import override_quiz
 from tutor.courses.people import rename
 from tutor.courses.rosters.reading import Entry, read_roster
 from tutor.exports.download import match, read_download
@@ -33,14 +32,14 @@ def rows_of(response):
 
 
 @pytest.fixture
-def marked(session, classroom, new_quiz, student, other_student):
+def marked(override, session, classroom, new_quiz, student, other_student):
     """Two students of the sample files. Zoë has half of Homework 1, and José is excused from it."""
     rename(student, "Zoë Åkerström", "Åkerström, Zoë")
     student.student_id, student.username, other_student.student_id = "00012345", "zakerstrom", "20481177"
     session.commit()
     homework = new_quiz("homework", ONE, title="Homework 1", due_at=now() - DAY)
     sit(session, homework, student, NEARLY, now() - 2 * DAY)
-    override_quiz(session, homework, other_student, "excused", "Ill", classroom.place("instructor"), now())
+    override(homework, other_student, "excused")
     sit(session, new_quiz("exam", ONE, title="Final Score (2)", marks=Reveal.BY_HAND), student, RIGHT)
     return homework
 
@@ -141,7 +140,8 @@ def test_a_filled_download_differs_only_in_its_grades(classroom, marked, name, e
 
 
 def test_a_windows_file_keeps_its_encoding_decimal_comma_and_odd_rows(classroom, marked):
-    text = 'Gradebook\r\n\r\nName;Notes;ID number;Homework 1\r\nZoë Åkerström;"a;\r\n""b""";12345{}\r\n\r\nAl Peña;;7;2,5'
+    text = "Gradebook\r\n\r\nName;Notes;ID number;Homework 1\r\n"
+    text += 'Zoë Åkerström;"a;\r\n""b""";12345{}\r\n\r\nAl Peña;;7;2,5'
     filled = fill_in(classroom.instructor, classroom, text.format("").encode("cp1252"))
     assert filled == text.format(";0,5").encode("cp1252")
 

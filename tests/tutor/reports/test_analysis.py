@@ -4,11 +4,9 @@ import sqlalchemy as sa
 from statsmodels.stats.proportion import proportion_confint
 
 from benchmarks.large_course import LargeCourse, Size, report_paths
-from question_bank.bank import builtin
 from tests.clients import text_of
 from tests.quizzes import NEARLY, RIGHT, check, hand_in, save, start
 from tutor.accounts.users import find_user
-from tutor.courses import bank
 from tutor.courses.people import add_member
 from tutor.db import db
 from tutor.models import User, now
@@ -73,9 +71,8 @@ def test_homework_is_scored_by_the_best_try_and_diagnosed_by_the_first(session, 
     assert (question.difficulty.value, question.parts[0].rule_of_thumb.value) == (1, 1)
 
 
-def test_no_page_makes_more_queries_for_a_larger_class(app, session, member, monkeypatch):
-    """520 is past the 500 rows at which SQLAlchemy would split a query."""
-    monkeypatch.setattr(bank, "builtin", builtin)
+def test_no_page_makes_more_queries_for_a_larger_class(app, session, member):
+    """510 is past the 500 rows at which SQLAlchemy would split a query."""
     client, counts, queries = member("instructor"), [], []
     with app.app_context():
         engine = db.engine
@@ -83,7 +80,7 @@ def test_no_page_makes_more_queries_for_a_larger_class(app, session, member, mon
     def note(*_):
         queries.append(None)
 
-    for students in (20, 520):
+    for students in (20, 510):
         size = Size(students, attempts_each=8, quizzes=3, questions=2, pool=2)
         built = LargeCourse(session, find_user(session, "instructor"), size, now())
         sa.event.listen(engine, "before_cursor_execute", note)

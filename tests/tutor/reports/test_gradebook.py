@@ -5,7 +5,6 @@ import pytest
 
 from tests.clients import text_of
 from tests.quizzes import DAY, NEARLY, RIGHT, check, sit, start
-from tutor.corrections.overrides import override_quiz
 from tutor.courses.catalogue import copy_course
 from tutor.models import Course, Reveal, now
 from tutor.quizzes.timetable import quizzes_of
@@ -24,13 +23,13 @@ def names_in(page):
 
 
 def test_missing_zero_excused_late_and_in_progress_all_read_differently(
-    session, classroom, new_quiz, student
+    override, session, classroom, new_quiz, student
 ):
     past = {"due_at": now() - 2 * DAY}
     new_quiz("homework", ONE, **past)
     sit(session, new_quiz("homework", ONE, **past), student, "3", now() - 3 * DAY)
     excused = new_quiz("homework", ONE, **past)
-    override_quiz(session, excused, student, "excused", "Ill", classroom.place("instructor"), now())
+    override(excused, student, "excused")
     sit(session, new_quiz("homework", ONE, closes_at=now() + DAY, **past), student, RIGHT)
     check(session, start(session, new_quiz("homework", ONE), student), change=NEARLY)
     row = "16.7% Missing 0 Excused 0.5 late In progress 0.5 so far"
@@ -52,7 +51,7 @@ def test_weights_and_drop_lowest_give_staff_and_student_one_total(session, class
 
 
 def test_an_unreleased_mark_leaves_no_trace_on_the_students_page(
-    session, classroom, new_quiz, student, other_student
+    override, session, classroom, new_quiz, student, other_student
 ):
     known, hidden = new_quiz("homework", ONE), new_quiz("exam", ONE, marks=Reveal.BY_HAND)
     for person, answer in ((student, RIGHT), (other_student, "3")):
@@ -68,7 +67,7 @@ def test_an_unreleased_mark_leaves_no_trace_on_the_students_page(
 
     first, second = pages()
     assert first == second and "Not released" in first and "50.0%" in first
-    override_quiz(session, hidden, other_student, Fraction(3, 4), "Why", classroom.place("instructor"), now())
+    override(hidden, other_student, Fraction(3, 4))
     session.commit()
     assert pages() == [first, first]
     hidden.marks_released_at = now()

@@ -97,3 +97,10 @@ def test_a_planted_wrong_key_is_flagged(students, key, at_least):
 @pytest.mark.parametrize(("students", "variants", "handicap"), [(200, 5, 3), (1000, 50, 20)])
 def test_a_planted_unfair_variant_is_flagged(students, variants, handicap):
     assert variant_flag_rate(students, variants, handicap, runs=100) >= 0.8
+
+
+def test_a_small_class_that_agrees_on_an_unexplained_answer_is_flagged():
+    agreeing = [(1, "380"), (1, " 380"), (1, "380"), (2, "95"), (2, "95"), (2, "7")]
+    assert "5 of 10 students agree" in flags.doubt_from_agreement(agreeing, right=2, n=10)
+    assert not flags.doubt_from_agreement(agreeing, right=4, n=10)
+    assert not flags.doubt_from_agreement([(1, str(slip)) for slip in range(8)], right=2, n=10)

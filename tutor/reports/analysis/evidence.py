@@ -88,7 +88,7 @@ def gather(cohort: Cohort, quiz: Quiz, item_id: int | None = None) -> Evidence:
         asked.score,
     )
     rows = connection.execute(select(asked.problem_id, *columns, asked.void, is_set, waits))
-    for problem, person, item, variant, hand, points, score, void, by_staff, waiting in rows:
+    for problem, person, item, variant, hand, points, score, void, by_staff, waiting in rows.all():
         dealt = Dealt(
             person, item, variant, hand, _float(points), _float(score), bool(void), by_staff, waiting
         )
@@ -105,7 +105,7 @@ def gather(cohort: Cohort, quiz: Quiz, item_id: int | None = None) -> Evidence:
         .join(Grade, Grade.attempt_id == Attempt.id)
         .where(wanted, STANDS, Attempt.step == 0, Grade.score.is_not(None))
     )
-    for problem, checks, part, *columns_of_response in connection.execute(answers):
+    for problem, checks, part, *columns_of_response in connection.execute(answers).all():
         if problem in by_problem:  # or it was handed in a moment ago
             responses, response = by_problem[problem].responses, Response._make(columns_of_response)
             if part not in responses or (response.attempt_id < responses[part].attempt_id) == checks:

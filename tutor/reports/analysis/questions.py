@@ -55,7 +55,10 @@ class PartReport:
         given = [
             (group, dealt.rest) for group, all in self.groups.items() for dealt, _ in all if dealt.counts
         ]
-        return flags.doubt_about_key([group for group, _ in given], np.array([rest for _, rest in given]))
+        groups, rests = [group for group, _ in given], np.array([rest for _, rest in given])
+        typed = [(dealt.variant_id, each.text) for dealt, each in self.groups.get(OTHER, ()) if dealt.counts]
+        agreement = flags.doubt_from_agreement(typed, groups.count(RIGHT), len(groups))
+        return agreement or flags.doubt_about_key(groups, rests)
 
 
 @dataclass(frozen=True)

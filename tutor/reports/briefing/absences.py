@@ -20,7 +20,7 @@ def absences(cohort: Cohort, since: datetime, now: datetime) -> list[Absence]:
     quizzes = quizzes_of(cohort.session, cohort.course)
     closes = last_closes(cohort.session, quizzes)
     current = [quiz for quiz in quizzes if (close := closes[quiz.id]) is None or close >= since]
-    found = results(cohort.session, current, cohort.people, now)
+    found = results(cohort.session, current, cohort.people, now, brief=True)
 
     def those(quiz: Quiz, state: State) -> list[Membership]:
         return [person for person in cohort.people if found[quiz.id, person.id].state is state]

@@ -44,7 +44,7 @@ class Gradebook:
     ) -> list[Row]:
         """With `only`, marks and totals cover just those quizzes."""
         quizzes = self.quizzes if only is None else only
-        found = results(self._session, quizzes, people, self._now)
+        found = results(self._session, quizzes, people, self._now, brief=True)
         wanted = [(quiz.id, self.points[quiz.id]) for quiz in quizzes]
         groups = [(group, [quiz.id for quiz in group.quizzes if quiz in quizzes]) for group in self.groups]
         rows = []
