@@ -74,6 +74,7 @@ def init_app(app: Flask) -> None:
     if app.config["SETTINGS"].smtp_url:
         courier = app.extensions["mail"] = _Courier(app, MailServer.of(app.config["SETTINGS"]))
         app.teardown_request(courier.after_request)
+        app.teardown_appcontext(courier.after_job)
 
 
 def mail_is_on() -> bool:
@@ -172,7 +173,11 @@ class _Courier:
         self._running = self._has_run = False
 
     def after_request(self, _error: BaseException | None) -> None:
-        if g.get("posted_mail") or not self._has_run:
+        if g.pop("posted_mail", False) or not self._has_run:
+            self.wake()
+
+    def after_job(self, _error: BaseException | None) -> None:
+        if g.get("posted_mail"):
             self.wake()
 
     def wake(self) -> None:

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from hashlib import sha256
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from question_bank.expressions import ExpressionError, Node, NoValue, parse_formula
+from question_bank.grading import PartError
 from question_bank.language.errors import AuthorError, Redraw
 from question_bank.language.scope import Derived, Scope
 from question_bank.parts import Part
@@ -39,13 +40,11 @@ class Edit(BaseModel, ABC):
             return variant
         try:
             mended = self._edit(variant)
+            check_keys(mended)
         except (ExpressionError, NoValue, Redraw) as error:
             raise AuthorError(str(error)) from error
         if mended.to_json()["parts"] == variant.to_json()["parts"]:
             return variant
-        for part in mended.parts.values():
-            if part.kind != "written" and part.mark(part.answer()).score != 1:
-                raise AuthorError(f"the new answer to “{part.label}” would not score")
         stamp = sha256(f"{variant.revision} {self.model_dump_json()}".encode()).hexdigest()[:8]
         update: dict[str, Any] = {"revision": f"{variant.source_revision}+{stamp}"}
         if self._contradicts_the_solution():
@@ -179,6 +178,18 @@ class OptionVerdict(Edit):
 
     def _contradicts_the_solution(self) -> bool:
         return self.verdict != "accepted"
+
+
+def check_keys(variant: Variant) -> None:
+    for part in variant.parts.values():
+        try:
+            scores = part.kind == "written" or part.mark(part.answer()).score == 1
+            part.shown_answer()
+        except (PartError, InvalidOperation) as error:
+            reason = error if isinstance(error, PartError) else "a change needs a number for its key"
+            raise AuthorError(str(reason).replace("`key`", "the key")) from error
+        if not scores:
+            raise AuthorError(f"the new answer to “{part.label}” would not score")
 
 
 def _made(option: Option, *, right: bool) -> Option:

@@ -11,6 +11,7 @@ from question_bank.language.errors import AuthorError, Redraw
 from question_bank.language.params import Param
 from question_bank.language.scope import Derived, Value
 from question_bank.language.stored import StoredValues
+from question_bank.mending.edits import check_keys
 from question_bank.parts import Draw
 from question_bank.question import Question
 from question_bank.variant import Variant
@@ -41,6 +42,7 @@ def revised(bank: Bank, question: Question, variant: Variant) -> Variant:
         parts = build_parts(question.parts, context)
     except Redraw as error:
         raise AuthorError(f"the new revision does not suit these figures: {error}") from error
+    check_keys(variant.model_copy(update={"parts": parts}))
     for name, part in parts.items():
         if part.kind == "change" and part.answer().split(" | ")[1] not in dict(variant.parts[name].options):
             raise AuthorError(f"the new unit of “{part.label}” was not on the menu")

@@ -10,7 +10,7 @@ from typing import Literal
 
 from question_bank import expressions
 from question_bank.grading import Rules, prepare
-from question_bank.language.wording import to_places
+from question_bank.language.wording import SHORT_DIGITS, to_places
 from question_bank.parts.number import UNIT_NAMES, NumberPart
 
 About = Literal["size", "unit", "direction", "cause"]
@@ -133,7 +133,7 @@ def _size(figure: _Figure, size: NumberPart, key: Decimal, rules: Rules) -> Poin
 
 
 def _is_rounding(amount: Decimal, target: Decimal, scale: Decimal | None = None) -> bool:
-    places = max(0, -int(amount.as_tuple().exponent))
+    places = min(max(0, -int(amount.as_tuple().exponent)), SHORT_DIGITS)
     return to_places(target, places) == amount and abs(amount - target) <= _ROUGHLY * (scale or target)
 
 

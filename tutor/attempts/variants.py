@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from question_bank.variant import Variant
+from tutor.db import upsert
 from tutor.models import StoredVariant
 
 # Room for the pools of two ten-question quizzes, at some tens of kilobytes each.
@@ -17,16 +18,19 @@ _guard = Lock()
 
 
 def store_variant(session: Session, variant: Variant) -> StoredVariant:
-    stored = StoredVariant(
-        question=variant.question,
-        revision=variant.revision,
-        skill=variant.skill,
-        title=variant.title,
-        scenario=variant.scenario,
-        content=variant.to_json(),
-    )
+    stored = StoredVariant(**_columns(variant))
     session.add(stored)
     return stored
+
+
+def store_variant_as(session: Session, id: UUID, variant: Variant) -> None:
+    """For a variant whose id follows from its content, and which another process may be storing too."""
+    session.execute(upsert(session, StoredVariant).on_conflict_do_nothing(), {"id": id, **_columns(variant)})
+
+
+def _columns(variant: Variant) -> dict[str, object]:
+    about = {name: getattr(variant, name) for name in ("question", "revision", "skill", "title", "scenario")}
+    return about | {"content": variant.to_json()}
 
 
 def load_variant(session: Session, id: UUID) -> Variant:

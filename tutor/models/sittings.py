@@ -101,6 +101,11 @@ class SittingQuestion(Base):
 
     problem: Mapped[Problem] = relationship(lazy="joined", innerjoin=True)
 
+    @property
+    def variant_as_drawn(self) -> UUID:
+        """It stays the same through any regrade, so addresses and stored files go by it."""
+        return self.drawn_variant_id or self.problem.variant_id
+
 
 class SavedAnswer(Base):
     """What is in one part's box, marked or not."""

@@ -33,14 +33,24 @@ def question_scores(paper: Sequence[Sheet]) -> list[Fraction]:
     """A question that is left out scores as the rest do on average, which is the same as not counting it."""
     counted = [sheet for sheet in paper if not is_left_out(sheet.question)]
     scores = {sheet.question.position: _own_score(sheet) for sheet in counted}
-    points = sum(sheet.question.points for sheet in counted)
-    average = sum(scores.values(), Fraction(0)) / points if points else Fraction(1)
-    for sheet in paper:
-        if is_left_out(question := sheet.question):
-            may_count = question.void is Void.BETTER_OF and not question.is_excused
-            floor = earned(sheet) if may_count else Fraction(0)
-            scores[question.position] = max(question.points * average, floor)
-    return [scores[sheet.question.position] for sheet in paper]
+
+    def average() -> Fraction:
+        points = sum(sheet.question.points for sheet in paper if sheet.question.position in scores)
+        return sum(scores.values(), Fraction(0)) / points if points else Fraction(1)
+
+    optional = [sheet for sheet in paper if _may_count(sheet.question)]
+    for sheet in sorted(optional, key=lambda sheet: earned(sheet) / sheet.question.points, reverse=True):
+        if earned(sheet) > sheet.question.points * average():
+            scores[sheet.question.position] = earned(sheet)
+    return [
+        scores[question.position] if question.position in scores else question.points * average()
+        for question in (sheet.question for sheet in paper)
+    ]
+
+
+def _may_count(question: SittingQuestion) -> bool:
+    is_set = question.is_excused or question.override is not None
+    return question.void is Void.BETTER_OF and not is_set and question.points > 0
 
 
 def is_left_out(question: SittingQuestion) -> bool:

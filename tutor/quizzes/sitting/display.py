@@ -118,7 +118,7 @@ def _answer(sheet: Sheet, name: str, marks: bool, keys: bool) -> Answer:
 
 def _address(sheet: Sheet, endpoint: str, name: str) -> str:
     where = {"course_id": sheet.sitting.membership.course_id, "sitting_id": sheet.sitting.id}
-    return url_for(f"sittings.{endpoint}", variant_id=sheet.work.problem.variant_id, name=name, **where)  # type: ignore[arg-type]
+    return url_for(f"sittings.{endpoint}", variant_id=sheet.question.variant_as_drawn, name=name, **where)  # type: ignore[arg-type]
 
 
 def _digest(response: str) -> str:

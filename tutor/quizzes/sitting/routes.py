@@ -167,7 +167,7 @@ def exhibit_file(course_id: int, sitting_id: int, variant_id: UUID, name: str) -
     """Only an exhibit that the sitting's page would show: another may belong to a hint or the solution."""
     sitting = _own_sitting(sitting_id)
     problem, may_see = _problem(sitting, variant_id), released(db.session, sitting, now())
-    variant, slot = load_variant(db.session, variant_id), f"[[{name}]]"
+    variant, slot = load_variant(db.session, problem.variant_id), f"[[{name}]]"
     texts = [variant.prompt, *variant.hints[: problem.hints_used]] if sitting.is_open or may_see.marks else []
     if not any(slot in text for text in texts):
         sheet = next(sheet for sheet in load_paper(db.session, sitting) if sheet.work.problem is problem)
@@ -196,7 +196,8 @@ def _own_sitting(sitting_id: int) -> Sitting:
 
 
 def _problem(sitting: Sitting, variant_id: UUID) -> Problem:
-    problem = db.session.scalar(_PROBLEMS.where(Problem.variant_id == variant_id), {"sitting": sitting.id})
+    as_drawn = sa.func.coalesce(SittingQuestion.drawn_variant_id, Problem.variant_id)
+    problem = db.session.scalar(_PROBLEMS.where(as_drawn == variant_id), {"sitting": sitting.id})
     return problem or abort(404)
 
 

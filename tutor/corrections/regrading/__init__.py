@@ -1,0 +1,1 @@
+"""Regrades: what one changes, its stages, and its passes through the sittings."""
