@@ -26,6 +26,7 @@ MAX_SLOTS = 60
 MAX_COMMANDS = 300
 _COMMAND = re.compile(r"\\[A-Za-z]+|\{(?!,\})")
 _DEFINITION = re.compile(r"\\(?:[gex]?def|(?:future)?let|(?:new|renew|provide|Declare)[A-Za-z]+)(?![A-Za-z])")
+_WORDLESS_HEADING = re.compile(r"<th((?: [^>]*)?)>(<math>(?:(?!</math>).)*</math>)?</th>")
 _LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _NO_SLOTS: Mapping[str, str] = MappingProxyType({})
 _CONVERTER = LatexToMathML(fancy_error=False)
@@ -58,7 +59,16 @@ def to_html(
     """`slots` holds trusted HTML for each `[[name]]`. `maths(latex, display=)` stands in for MathML."""
     env = {"slots": slots, "maths": maths}
     html: str = _MARKDOWN.renderer.render(_parse(markdown), _MARKDOWN.options, env)
-    return html
+    return _WORDLESS_HEADING.sub(_for_screen_readers, html)
+
+
+def _for_screen_readers(heading: re.Match[str]) -> str:
+    """A table's empty corner is no heading, and a heading that is only maths needs a name."""
+    attributes, mathml = heading.groups()
+    if mathml is None:
+        return f"<td{attributes}></td>"
+    named = mathml.replace("<math", f'<math aria-label="{escape(_spelt_out(mathml))}"', 1)
+    return f"<th{attributes}>{named}</th>"
 
 
 @lru_cache(maxsize=4096)
@@ -142,7 +152,11 @@ _NAMED_ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot);)\w+;")
 
 @lru_cache(maxsize=4096)
 def _linear_maths(latex: str) -> str:
-    mathml = _NAMED_ENTITY.sub(lambda entity: unescape(entity[0]), _authors_maths(latex))
+    return _spelt_out(_authors_maths(latex))
+
+
+def _spelt_out(mathml: str) -> str:
+    mathml = _NAMED_ENTITY.sub(lambda entity: unescape(entity[0]), mathml)
     return re.sub(r"[ \u00a0]+", " ", _linear(ElementTree.fromstring(mathml))).strip()
 
 

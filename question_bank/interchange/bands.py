@@ -55,7 +55,7 @@ def _wrong(key: NumberKey, right: list[Decimal]) -> Iterator[tuple[str, Decimal,
             yield diagnosis, precision.rounded(target.amount), span(precision, target.amount)
     for amount in right:
         typed, band = precision.rounded(amount), span(precision, amount)
-        if 0 in band:
+        if Decimal(0) in band:
             continue  # a guess of 0 would pass for a slip
         if key.unit in _OUT_BY_A_HUNDRED:
             diagnosis, shift = _OUT_BY_A_HUNDRED[key.unit]

@@ -14,7 +14,7 @@ from question_bank.parts.choice import ChoicePart
 from question_bank.parts.expression import ExpressionPart
 from question_bank.parts.interval import IntervalPart
 from question_bank.parts.number import NumberPart
-from question_bank.parts.typed import TypedPart
+from question_bank.parts.typed import Line, TypedPart
 from question_bank.parts.written import WrittenPart
 from question_bank.variant import Variant
 
@@ -84,7 +84,7 @@ def boxes_of(part: Part, rules: Rules) -> list[Box]:
             return [_number(part, rules, part.unit)]
         case ExpressionPart() if _is_a_plain_number(part):
             kept = {name: part.check[name] for name in ("key", "also", "mistakes") if name in part.check}
-            check = {**kept, "kind": "number", "tolerance": 0}
+            check: Line = {**kept, "kind": "number", "tolerance": 0}
             return [_number(NumberPart(label=part.label, check=check, notes=part.notes), rules, "")]
     return [EssayBox(_NEEDS_A_PERSON[part.kind], part.instruction)]
 
@@ -94,6 +94,8 @@ def differences(part: Part, system: str) -> list[str]:
     notes = []
     if part.follows:
         notes.append(f"{named(part)} earns nothing in {system} for following from an earlier wrong answer.")
+    if isinstance(part, ExpressionPart) and _is_a_plain_number(part):
+        notes.append(f"{named(part)} takes only a decimal number in {system}, and no fraction.")
     if isinstance(part, IntervalPart):
         notes.append(f"{named(part)} asks for its lower end first, since {system} cannot take either order.")
     return notes

@@ -15,6 +15,7 @@ from question_bank.bank import Bank
 from question_bank.interchange import Document, Piece, Setting, TooLarge
 from question_bank.language.errors import AuthorError
 from tutor.attempts.variants import load_variant
+from tutor.corrections.regrading.keys import Keys, standing
 from tutor.courses.bank import bank_of
 from tutor.courses.people import Refused
 from tutor.db import lock
@@ -107,6 +108,7 @@ def _add_piece(session: Session, handout: Handout) -> None:
     variant = draw_verified(bank, asked["id"], recipe, online | earlier)
     if variant.fingerprint in online:  # two versions had better be alike than give away the online quiz
         variant = draw_verified(bank, asked["id"], recipe, online)
+    variant = Keys(session, standing(session, course.id)).mended_copy(handout.quiz, variant)
     setting = Setting(
         bank, position + 1, version + 1, Fraction(asked["points"]), course.rules, handout.essays
     )

@@ -91,3 +91,9 @@ def test_a_paper_keeps_its_answers_to_the_key_and_names_each_mistake():
     assert "<td>20.0</td><td>Rule of thumb" in keys and "<td>50%</td>" in keys
     assert all(f"Set {made.code}" in each and "Version 2" in each for each in (questions, keys))
     assert b"Version 1" not in paper.join(made, version=2)
+
+
+def test_a_tables_headings_can_be_read_aloud(every_kind):
+    table = every_kind.model_copy(update={"solution": "| | \\(x^2\\) |\n|-|-|\n| a | 1 |"})
+    solution = paper.write(table, Setting(known_bank())).texts[2]
+    assert solution.count("<th ") == 1 and '<math aria-label="x^2">' in solution

@@ -1,6 +1,7 @@
 """Regrades, made through their pages."""
 
 import math
+import re
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from tests.clients import text_of
 from tests.quizzes import NEARLY, RIGHT, check, hand_in, save, start
 from tutor.attempts.variants import load_variant
 from tutor.corrections.regrading import passes
+from tutor.handouts import making
 from tutor.jobs.table import run_next
 from tutor.models import Grade, Regrade, ScoreChange, StoredVariant
 from tutor.quizzes.paper import load_paper
@@ -119,6 +121,16 @@ def test_a_mend_for_every_quiz_reaches_one_that_is_set_later(session, exam, new_
     sitting = start(session, new_quiz("homework", ["wrong-key"], fill=False), student)
     check(session, sitting, change=typed(session, sitting))
     assert sitting.score == 1
+
+
+def test_a_mended_key_reaches_a_later_export(session, exam, preview, act, jobs):
+    act(preview(exam[0], **MENDED), "apply")
+    handout = making.order(session, exam[0], "paper", 1)
+    session.commit()
+    jobs()
+    question, key, _ = making.document_of(session, handout).pieces[0].texts
+    d = float(re.search(r"rises by (0\.\d+)", question)[1])
+    assert f"<p>{100 * (math.exp(d) - 1):.1f}%" in key
 
 
 def test_tries_are_replayed_in_order_with_their_hints(session, classroom, new_quiz, student, preview, act):

@@ -53,6 +53,16 @@ class Keys:
             self._found[quiz.id, drawn_id] = keyed
         return self._found[quiz.id, drawn_id]
 
+    def mended_copy(self, quiz: Quiz, variant: Variant) -> Variant:
+        """The same for a variant that is not stored, as on paper."""
+        for regrade, change in self._changes:
+            if covers(regrade, quiz.id, variant.question) and not isinstance(
+                change, MarkAgain | VoidQuestion
+            ):
+                with suppress(AuthorError):
+                    variant = change.mend(variant, quiz)
+        return variant
+
     def store(self, quiz: Quiz, drawn_id: UUID) -> UUID:
         keyed = self.mended(quiz, drawn_id)
         if not keyed.is_stored:
