@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from flask import Flask
 
 from tutor import db, mail, web
+from tutor.accounts.devices import blueprint as devices
 from tutor.accounts.routes import blueprint as accounts
 from tutor.attempts.routes import blueprint as attempts
 from tutor.authoring.routes import BLUEPRINTS as AUTHORING
@@ -18,9 +19,12 @@ from tutor.home.routes import blueprint as home
 from tutor.jobs import worker
 from tutor.lab.routes import blueprint as lab
 from tutor.lessons.routes import blueprint as lessons
+from tutor.logs import start_logging
 from tutor.lti.routes import BLUEPRINTS as LTI
 from tutor.migrate import migrate
 from tutor.models import Site
+from tutor.operations import housekeeping
+from tutor.operations.routes import BLUEPRINTS as OPERATIONS
 from tutor.progress.routes import blueprint as progress
 from tutor.quizzes.routes import BLUEPRINTS as QUIZZES
 from tutor.reports.routes import BLUEPRINTS as REPORTS
@@ -29,6 +33,8 @@ from tutor.settings import Settings, load_settings
 BLUEPRINTS = [
     home,
     accounts,
+    devices,
+    *OPERATIONS,
     *COURSES,
     *QUIZZES,
     *LTI,
@@ -64,6 +70,10 @@ def create_app(settings: Settings) -> Flask:
 
 def open_site() -> Flask:
     """The operator's site, created or migrated as needed: for commands, and for any WSGI server."""
+    start_logging()
     settings = load_settings()
     migrate(settings)
-    return create_app(settings)
+    app = create_app(settings)
+    with app.app_context():
+        housekeeping.schedule(db.db.session)
+    return app

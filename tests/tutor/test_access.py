@@ -60,6 +60,11 @@ ROUTES = {
     "accounts.forgot_password": EVERYONE,
     "accounts.reset_password": EVERYONE,
     "accounts.first_admin": set(),  # not even with a link, once the site has an administrator
+    "devices.index": MEMBERS,
+    "personal_data.own": KNOWN,
+    "personal_data.anyones": ADMIN,
+    "upkeep.end_sessions": ADMIN,
+    "upkeep.change_job": ADMIN,
     "admin.index": ADMIN,
     "admin.set_rights": ADMIN,
     "admin.password_link": ADMIN,
@@ -226,7 +231,7 @@ ROUTES = {
     "exports.fill": STAFF,  # anyone but its uploader is sent back to upload their own
 }
 # For a route that has nothing to show without a query.
-QUERIES = {"lab.table": {"formula": "y ~ x"}}
+QUERIES = {"personal_data.anyones": {"name": "owner"}, "lab.table": {"formula": "y ~ x"}}
 
 
 @pytest.fixture
@@ -339,6 +344,7 @@ def arguments(app, people, session, known_questions, classroom):
         "user_id": owner.id,
         "version": "any",
         "set_id": practice_set.id,
+        "item_id": 1,
         "diagnosis": "wrong-sign",
         "format": "csv",
         "table_id": table.id,
