@@ -83,8 +83,10 @@ def boxes_of(part: Part, rules: Rules) -> list[Box]:
         case NumberPart():
             return [_number(part, rules, part.unit)]
         case ExpressionPart() if _is_a_plain_number(part):
-            kept = {name: part.check[name] for name in ("key", "also", "mistakes") if name in part.check}
-            check: Line = {**kept, "kind": "number", "tolerance": 0}
+            kept: Line = {
+                name: part.check[name] for name in ("key", "also", "mistakes") if name in part.check
+            }
+            check = {**kept, "kind": "number", "tolerance": 0}
             return [_number(NumberPart(label=part.label, check=check, notes=part.notes), rules, "")]
     return [EssayBox(_NEEDS_A_PERSON[part.kind], part.instruction)]
 
