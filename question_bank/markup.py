@@ -22,6 +22,7 @@ _MATHS = re.compile(
     r"\\\((?P<inline>(?:(?!\\\().)+?)\\\)|\\\[(?P<display>(?:(?!(?<!\\)\\\[).)+?)\\\]", re.DOTALL
 )
 MAX_SLOTS = 60
+MAX_TOKENS = 10_000  # a table's short rows are filled out, so a short text can make very many
 # The converter recurses, and past its stack it ends the process. Only a command or a group goes deeper.
 MAX_COMMANDS = 300
 _COMMAND = re.compile(r"\\[A-Za-z]+|\{(?!,\})")
@@ -96,6 +97,8 @@ def _parse(markdown: str) -> Sequence[Token]:
     if len(SLOT.findall(markdown)) > MAX_SLOTS:
         raise AuthorError(f"the text shows parts and exhibits over {MAX_SLOTS} times; show each once")
     tokens = _MARKDOWN.parse(markdown)
+    if len(tokens) > MAX_TOKENS:
+        raise AuthorError("the text has too many cells or paragraphs; split it")
     for index, token in enumerate(tokens):
         # A <p> may not hold the tables and groups of options that go into slots.
         if token.type == "paragraph_open" and SLOT.search(tokens[index + 1].content):
