@@ -204,7 +204,7 @@ class LargeCourse:
         )
         at = self._now - timedelta(minutes=30) if is_open else quiz.due_at - rng.uniform(0.1, 3) * DAY
         worked = at + timedelta(minutes=rng.uniform(15, 30))
-        asked = []
+        asked: list[dict[str, Any]] = []
         for item in quiz.items:
             drawn = (pool := self._pools[item.id])[hand := rng.randrange(len(pool))]
             problem, score = self._problem(

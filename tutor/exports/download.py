@@ -18,13 +18,15 @@ from tutor.spreadsheets import Grid, TableError, read_grid, write_csv
 # What the systems put around a title: "Quiz 1 (48213)", "Quiz 1 [Total Pts: 10 Score] |66", and so on.
 _WRAPPING = re.compile(
     r"^(Assignment|Quiz|External tool): | \((\d+|Real|Percentage)\)$"
-    r"| ?\[Total Pts:.*| ?\|\d+$| Points Grade\b.*"
+    r"| ?\[Total Pts:.*| ?\|\d+$| Points Grade\b.*",
+    re.IGNORECASE,
 )
-_STATED_POINTS = re.compile(r"(?:Total Pts: ?(?:up to )?|MaxPoints: ?)([\d.,]*\d)")
+_STATED_POINTS = re.compile(r"(?:Total Pts: ?(?:up to )?|Max ?Points: ?)([\d.,]*\d)", re.IGNORECASE)
 _NOT_A_GRADE = re.compile(
-    r"(Current|Final|Override) (Score|Points|Grade)$|^End-of-Line|^Last (Access|downloaded)|^Course total"
+    r"(Current|Final|Override) (Score|Points|Grade)$|^End.of.Line|^Last (Access|downloaded)|^Course total"
     r"|^(Institution|Department|Integration ID|Root Account|Child Course ID)$|\((Feedback|Letter)\)$"
-    r"|(Numerator|Denominator)$"
+    r"|(Numerator|Denominator)$",
+    re.IGNORECASE,
 )
 
 
@@ -56,9 +58,7 @@ class Download:
     @property
     def slots(self) -> list[Slot]:
         below = self.grid.rows[self.header_at + 1 : self.header_at + 4]
-        possible = dict(
-            enumerate(next((row for row in below if "pointspossible" in map(plain, row[:2])), []))
-        )
+        possible = dict(enumerate(next((row for row in below if "pointspossible" in map(plain, row)), [])))
         found = []
         for index, heading in enumerate(self.header):
             is_identity = index in self.roster.columns.values() or by_heading([heading])
@@ -68,7 +68,7 @@ class Download:
                 stated = _STATED_POINTS.search(heading)
                 out_of = (
                     "100"
-                    if heading.endswith("(Percentage)")
+                    if heading.lower().endswith("(percentage)")
                     else stated[1]
                     if stated
                     else possible.get(index, "")
@@ -97,7 +97,7 @@ class Download:
         mark = "\ufeff" * text.startswith("\ufeff")
         lines = io.StringIO(text.removeprefix(mark), newline="").readlines()
         unwanted = set()
-        if any(heading.startswith("End-of-Line") for heading in self.header):
+        if any(plain(heading).startswith("endofline") for heading in self.header):
             unwanted = {
                 at for field, at in self.roster.columns.items() if field not in ("student_id", "username")
             }

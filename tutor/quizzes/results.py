@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -205,19 +205,25 @@ def _brief_sittings(
     session: Session, quizzes: Sequence[Quiz], whose: sa.ColumnElement[bool]
 ) -> dict[tuple[int, int], list[Sitting]]:
     by_id = {quiz.id: quiz for quiz in quizzes}
-    stored = (sa.type_coerce(column, sa.String) for column in (Sitting.score, Sitting.points))
-    rest = (Sitting.ended_at.is_(None), Sitting.checks, Sitting.is_late, Sitting.undecided)
-    query = sa.select(Sitting.quiz_id, Sitting.membership_id, *stored, *rest).join(Membership)
-    query = query.where(whose, ~Sitting.is_preview, Sitting.quiz_id.in_(by_id)).order_by(Sitting.number)
+    columns: list[Any] = [sa.type_coerce(column, sa.String) for column in (Sitting.score, Sitting.points)]
+    columns += [Sitting.ended_at.is_(None), Sitting.checks, Sitting.is_late, Sitting.undecided]
+    query: sa.Select[*tuple[Any, ...]] = sa.select(Sitting.quiz_id, Sitting.membership_id, *columns)
+    query = (
+        query.join(Membership)
+        .where(whose, ~Sitting.is_preview, Sitting.quiz_id.in_(by_id))
+        .order_by(Sitting.number)
+    )
 
     @cache
     def share(score: str, points: str) -> Fraction:
         return Sitting(score=Fraction(score), points=Fraction(points)).share
 
     sittings = defaultdict(list)
-    for quiz_id, person_id, score, points, *others in session.execute(query).all():
+    for quiz_id, person_id, score, points, is_open, checks, is_late, undecided in session.execute(
+        query
+    ).all():
         sittings[quiz_id, person_id].append(
-            cast(Sitting, _Brief(by_id[quiz_id], share(score, points), *others))
+            cast(Sitting, _Brief(by_id[quiz_id], share(score, points), is_open, checks, is_late, undecided))
         )
     return sittings
 

@@ -53,7 +53,7 @@ class Answer:
         )
 
 
-def attempts_of_students(*columns: Any) -> sa.Select[Any]:
+def attempts_of_students(*columns: Any) -> sa.Select[*tuple[Any, ...]]:
     """Students' practice, and their work in their own course's quizzes. Narrow it by membership."""
     return (
         sa.select(*columns)

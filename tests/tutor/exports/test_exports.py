@@ -197,3 +197,17 @@ def test_r_reads_back_every_attempt_as_it_was_typed(session, classroom, new_quiz
     printed = subprocess.run(["Rscript", "read.R"], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert printed.stdout.endswith("-5.2|-ln(2)|20|22.1|1|2|3|4|1.5|NA|POSIXct|student")
     assert "Zoë" not in classroom.ta.get(f"{classroom.url}/exports/attempts.csv?names=no").text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "USERNAME,QUIZ 1 [TOTAL PTS: 12 SCORE] |7\nal,3",
+        "Username,Quiz 1 Points Grade <Numeric Max Points:12>,End of Line Indicator\n#al,3,#",
+        "Quiz 1 (7),SIS User ID,Section,Student\n12,,,Points Possible\n3,42,A,Al Lee",
+    ],
+)
+def test_a_columns_points_are_found_however_the_file_was_saved(text):
+    assert [(slot.title.lower(), slot.out_of) for slot in read_download(text.encode()).slots] == [
+        ("quiz 1", 12)
+    ]

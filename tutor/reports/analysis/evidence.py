@@ -59,7 +59,7 @@ def gather(cohort: Cohort, quiz: Quiz, item_id: int | None = None) -> Evidence:
     """With `item_id`, answers and variants are read only for that item."""
     connection = cohort.session.connection()
 
-    def select(*columns: Any) -> sa.Select[Any]:
+    def select(*columns: Any) -> sa.Select[*tuple[Any, ...]]:
         return (
             sa.select(*columns)
             .select_from(Sitting)

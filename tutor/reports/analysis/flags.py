@@ -1,7 +1,7 @@
 """Patterns that suggest a wrong key or an unfair variant.
 
 `rest` is each student's share of the other questions.
-A flag asks a person to look. The thresholds keep false alarms near 1 question in 100, so that they will.
+A flag asks a person to look. The thresholds keep false alarms under 1 question in 100, so that they will.
 """
 
 from collections import Counter, defaultdict

@@ -48,6 +48,6 @@ def attempts_with(cohort: Cohort, since: datetime, diagnosis: str) -> list[int]:
     return list(cohort.session.scalars(query.order_by(Membership.sort_key, Membership.id, Attempt.id.desc())))
 
 
-def _diagnosed(cohort: Cohort, since: datetime, *columns: Any) -> sa.Select[Any]:
+def _diagnosed(cohort: Cohort, since: datetime, *columns: Any) -> sa.Select[*tuple[Any, ...]]:
     recent = (Problem.worked_at >= since, Attempt.created_at >= since)  # the first has an index
     return attempts_of_students(*columns).where(cohort.condition, *recent, Grade.diagnosis.is_not(None))

@@ -14,7 +14,7 @@ from tutor.reports.cohort import Cohort
 blueprint = Blueprint(
     "reports", "tutor.reports", url_prefix="/courses/<int:course_id>/reports", template_folder="templates"
 )
-blueprint.add_app_template_global(figures, "figures")
+blueprint.record_once(lambda state: state.app.jinja_env.globals.update(figures=figures))
 
 Row = TypeVar("Row")
 
