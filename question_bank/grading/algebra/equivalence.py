@@ -155,6 +155,7 @@ class _Check:
         self.budget = budget
         self.space = key.space
         self.has_integers = self._uses(self.space.integers)
+        self.needed_in_piece = _POINTS_NEEDED if self.has_integers else 1
         self.agreed = False
         self.clearest: tuple[Real, Point] | None = None  # the unsure point with its detail least buried
 
@@ -175,7 +176,9 @@ class _Check:
         if self.key.kinks or self.response.kinks:
             division = division_for(self.key, self.response, self.budget)
             unsettled += [
-                piece for piece in division.pieces if not (self._in_floats(piece, 1) and trust_floats)
+                piece
+                for piece in division.pieces
+                if not (self._in_floats(piece, self.needed_in_piece) and trust_floats)
             ]
             probes, complete = probes + division.probes, division.complete
         for point in probes:
@@ -210,7 +213,7 @@ class _Check:
     def _hardest_left(self, piece: list[Point]) -> Point | None:
         """Try a piece at 40 digits. Gives the point to go on with, if that does not settle it."""
         self.clearest = None
-        needed = 1 if len(piece) <= 3 else 2
+        needed = self.needed_in_piece if len(piece) < ROWS else 2
         outcomes = []
         for point in piece:
             outcomes.append(self._in_decimals(point, _DIGITS[0]))
