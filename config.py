@@ -17,3 +17,15 @@ docs/running.md says more.
 # Mail, for invitations and password resets. Without it, staff hand out links. docs/courses.md says more.
 # SMTP_URL = "smtp://user:PASSWORD@mail.example.edu:587"
 # MAIL_FROM = "Logtutor <tutor@example.edu>"
+
+# False: practice and the lab's uploads need an account.
+# GUEST_PRACTICE = True
+
+# A guest who stays away this many days is deleted, with their work.
+# GUEST_DAYS = 90
+
+# False: an account can be made only with a course's join code, an invitation or a launch from an LMS.
+# OPEN_SIGN_UP = True
+
+# The proxies whose X-Forwarded-For header is believed, as addresses or networks.
+# PROXIES = "127.0.0.1, ::1"

@@ -1,24 +1,25 @@
-"""Optional mail. A request adds a letter to a table and a thread sends it, so that no page waits."""
+"""Optional mail. A request adds a letter to a table and a job sends it, so that no page waits."""
 
 import smtplib
 import ssl
-import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid, parseaddr
 from urllib.parse import unquote, urlsplit
 
 import sqlalchemy as sa
-from flask import Flask, current_app, g
+from flask import Flask, current_app
 from sqlalchemy.orm import Session
 
-from tutor.db import db
+from tutor.jobs.table import WHOLE_SITE, Lane, ask, job
 from tutor.models import Letter, now
 from tutor.settings import Settings, SiteError
 
 TIMEOUT_SECONDS = 30
+_TURN_SECONDS = 5  # then other jobs have theirs
 MAX_TRIES = 10  # the waits double from a minute, so these take over eight hours
 _LEASE = timedelta(minutes=10)  # after this, a letter whose sender has died is anyone's again
 _PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
@@ -72,9 +73,7 @@ class MailServer:
 def init_app(app: Flask) -> None:
     app.add_template_global(mail_is_on)
     if app.config["SETTINGS"].smtp_url:
-        courier = app.extensions["mail"] = _Courier(app, MailServer.of(app.config["SETTINGS"]))
-        app.teardown_request(courier.after_request)
-        app.teardown_appcontext(courier.after_job)
+        app.extensions["mail"] = MailServer.of(app.config["SETTINGS"])
 
 
 def mail_is_on() -> bool:
@@ -85,12 +84,32 @@ def post(session: Session, recipient: str, subject: str, body: str, membership_i
     """The letter goes once the request has committed."""
     subject = " ".join(subject.split())
     session.add(Letter(recipient=recipient, subject=subject, body=body, membership_id=membership_id))
-    g.posted_mail = True
+    session.info["posted_mail"] = True
+
+
+@job("send-mail", Lane.REMOTE)
+def send_mail(session: Session, _site: int) -> datetime | None:
+    if not mail_is_on():
+        return None  # housekeeping asks again, in case it is turned back on
+    deliver(session, current_app.extensions["mail"])
+    return session.scalar(sa.select(sa.func.min(Letter.due_at)))
+
+
+@sa.event.listens_for(Session, "before_commit")
+def _ask_for_delivery(session: Session) -> None:
+    # Once, and last, so that a long transaction does not keep the job's row from others.
+    if session.info.pop("posted_mail", False):
+        ask(session, send_mail, WHOLE_SITE)
 
 
 def deliver(session: Session, server: MailServer) -> None:
-    """Sends every letter that is due, over one connection where the server allows it."""
-    while letter := _claim(session):
+    """Sends the letters that are due, for one turn, over one connection where the server allows it."""
+    turn_ends = time.monotonic() + _TURN_SECONDS
+
+    def next_letter() -> Letter | None:
+        return _claim(session) if time.monotonic() < turn_ends else None
+
+    while letter := next_letter():
         try:
             smtp = server.connect()
         except (OSError, UnicodeError) as error:  # the rest would fare no better
@@ -99,7 +118,7 @@ def deliver(session: Session, server: MailServer) -> None:
             session.commit()
             return
         with suppress(OSError), smtp:
-            while _send(session, smtp, server.sender, letter) and (letter := _claim(session)):
+            while _send(session, smtp, server.sender, letter) and (letter := next_letter()):
                 pass
 
 
@@ -157,53 +176,8 @@ def _note_failure(session: Session, letter: Letter, error: Exception, final: boo
     changes: dict[str, object] = {"tries": letter.tries + 1, "error": " ".join(cause.split())[:300]}
     if final or letter.tries + 1 >= MAX_TRIES:
         changes |= {"due_at": None, "body": ""}
-        current_app.logger.error("Gave up on a letter to %s: %s", letter.recipient, changes["error"])
+        current_app.logger.error("Gave up on letter %s (%s).", letter.id, type(error).__name__)
     else:
         changes["due_at"] = now() + timedelta(minutes=2**letter.tries)
     # A statement, since staff may have withdrawn the letter meanwhile.
     session.execute(sa.update(Letter).where(Letter.id == letter.id).values(changes))
-
-
-class _Courier:
-    """This process's sending thread. It runs while there are letters, starting with any left over."""
-
-    def __init__(self, app: Flask, server: MailServer) -> None:
-        self._app, self._server = app, server
-        self._lock, self._more = threading.Lock(), threading.Event()
-        self._running = self._has_run = False
-
-    def after_request(self, _error: BaseException | None) -> None:
-        if g.pop("posted_mail", False) or not self._has_run:
-            self.wake()
-
-    def after_job(self, _error: BaseException | None) -> None:
-        if g.get("posted_mail"):
-            self.wake()
-
-    def wake(self) -> None:
-        with self._lock:
-            self._more.set()
-            if not self._running:
-                self._running = self._has_run = True
-                threading.Thread(target=self._run, name="mail", daemon=True).start()
-
-    def _run(self) -> None:
-        while True:
-            self._more.clear()
-            pause = self._round()
-            with self._lock:
-                if pause is None and not self._more.is_set():
-                    self._running = False
-                    return
-            self._more.wait(pause or 0)
-
-    def _round(self) -> float | None:
-        """The seconds until another letter is due, if there is one."""
-        with self._app.app_context():
-            try:
-                deliver(db.session, self._server)
-                due = db.session.scalar(sa.select(sa.func.min(Letter.due_at)))
-            except Exception:  # the thread must outlive an outage of the database
-                self._app.logger.exception("Mail could not be sent.")
-                return 60
-        return due and max(1.0, (due - now()).total_seconds())

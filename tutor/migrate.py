@@ -1,9 +1,11 @@
 """Creates the database or brings it up to date. Any number of processes may do so at once."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -12,6 +14,7 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from tutor import archive
 from tutor.db import LOCK_WAIT_SECONDS, database_url, engine_options
 from tutor.settings import Settings, SiteError
 
@@ -21,20 +24,62 @@ MIGRATIONS = _PACKAGE / "migrations" if (_PACKAGE / "migrations").is_dir() else 
 
 _POSTGRESQL_LOCK = 0x6C6F67  # any number that every server agrees on
 
+_log = logging.getLogger(__name__)
+
 
 def migrate(settings: Settings) -> None:
-    config = Config()
+    with database_errors(settings, "open"), exclusive_connection(settings) as connection:
+        revision = revision_of(connection)
+        if revision is not None and not is_known(revision):
+            raise SiteError("This database belongs to a newer release of Logtutor. Upgrade to open it.")
+        if revision == _scripts().get_current_head():
+            return
+        if revision is not None and connection.dialect.name == "sqlite":
+            # Named by revision, so that a start that fails again and again does not fill the disk.
+            copy = backups_folder(settings) / f"before-upgrade-from-{revision}.backup"
+            _log.info("Upgrading the database. It is being saved first, in %s", copy)
+            archive.write(connection, copy)
+        upgrade(connection)
+
+
+def upgrade(connection: sa.Connection, revision: str = "head") -> None:
+    config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+    command.upgrade(config, revision)
+
+
+def revision_of(connection: sa.Connection) -> str | None:
+    """None for a database that holds no site."""
+    return MigrationContext.configure(connection).get_current_revision()
+
+
+def is_known(revision: str) -> bool:
+    return any(script.revision == revision for script in _scripts().walk_revisions())
+
+
+def backups_folder(settings: Settings) -> Path:
+    """For the copies that Logtutor makes unasked."""
+    _create_folder(settings.data)
+    _create_folder(folder := settings.data / "backups")
+    return folder
+
+
+@contextmanager
+def database_errors(settings: Settings, verb: str) -> Iterator[None]:
+    """Turns them into one line for the operator."""
     try:
-        with exclusive_connection(settings) as connection:
-            if not known.issuperset(MigrationContext.configure(connection).get_current_heads()):
-                raise SiteError("This database belongs to a newer release of Logtutor. Upgrade to open it.")
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+        yield
     except sa.exc.DBAPIError as error:
         cause = str(error.orig).splitlines()[0]
-        raise SiteError(f"Cannot open the database {database_url(settings)}: {cause}") from error
+        raise SiteError(f"Cannot {verb} the database {database_url(settings)}: {cause}") from error
+
+
+def own_engine(settings: Settings) -> sa.Engine:
+    """One that keeps no connection open."""
+    try:
+        return sa.create_engine(**engine_options(settings), poolclass=sa.NullPool)
+    except ImportError as error:
+        raise SiteError("PostgreSQL needs its driver: pip install 'logtutor[postgresql]'") from error
 
 
 @contextmanager
@@ -43,12 +88,8 @@ def exclusive_connection(settings: Settings) -> Iterator[sa.Connection]:
     url = database_url(settings)
     if url.get_backend_name() == "sqlite":
         _create_private(Path(str(url.database)))
-    try:
-        engine = sa.create_engine(**engine_options(settings), poolclass=sa.NullPool)
-    except ImportError as error:
-        raise SiteError("PostgreSQL needs its driver: pip install 'logtutor[postgresql]'") from error
-    with engine.begin() as connection:
-        if engine.dialect.name == "sqlite":
+    with own_engine(settings).begin() as connection:
+        if connection.dialect.name == "sqlite":
             # Foreign keys stay off here: SQLite alters a table by copying it, and the drop would cascade.
             _use_write_ahead_log(connection)
             connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -57,9 +98,21 @@ def exclusive_connection(settings: Settings) -> Iterator[sa.Connection]:
         yield connection
 
 
-def _create_private(file: Path) -> None:
+@cache
+def _scripts() -> ScriptDirectory:
+    return ScriptDirectory(str(MIGRATIONS))
+
+
+def _create_folder(folder: Path) -> None:
     try:
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SiteError(f"Cannot write to the data folder {folder}: {error.strerror}.") from error
+
+
+def _create_private(file: Path) -> None:
+    _create_folder(file.parent)
+    try:
         if not file.exists():
             file.touch(mode=0o600)  # SQLite gives its journal files the same mode
     except OSError as error:

@@ -5,7 +5,6 @@ import re
 import socket
 import ssl
 import threading
-import time
 from dataclasses import replace
 from email import message_from_bytes, policy
 
@@ -17,9 +16,12 @@ from aiosmtpd.smtp import AuthResult
 
 from tests.clients import PASSWORD, hidden_field, text_of
 from tutor import mail
+from tutor.accounts import recovery
 from tutor.app import create_app
+from tutor.courses import invitations
 from tutor.db import db
-from tutor.models import Letter, now
+from tutor.jobs.table import Lane, run_next
+from tutor.models import Job, Letter, now
 from tutor.settings import Settings, SiteError
 
 SITE = "https://tutor.example.edu"
@@ -66,30 +68,30 @@ def app(app, inbox):
     mailing = create_app(settings)
     mailing.config.update(TESTING=True, SESSION_COOKIE_SECURE=False)
     yield mailing
-    with mailing.app_context():  # with no letters left, the sending thread ends
-        db.session.execute(sa.delete(Letter))
-        db.session.commit()
-    mailing.extensions["mail"].wake()
-    wait_for(lambda: "mail" not in [thread.name for thread in threading.enumerate()])
     with mailing.app_context():
         db.engine.dispose()
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+@pytest.fixture
+def send(app):
+    """Does what a server's job thread would."""
+
+    def run():
+        with app.app_context():
+            while run_next(db.session, Lane.REMOTE):
+                pass
+
+    return run
 
 
 def invite_all(classroom, how="mail-new"):
     return classroom.instructor.send(f"{classroom.url}/people/invitations", how=how)
 
 
-def test_an_invitation_arrives_and_its_link_joins_the_course(classroom, inbox, client, session):
+def test_an_invitation_arrives_and_its_link_joins_the_course(send, classroom, inbox, client, session):
     classroom.import_roster("Name,Email\nZoë Åkerström,zoe@example.edu\nNo Address,\n")
     assert "Sending 1 invitation. Hand out links to the 1 with no address." in text_of(invite_all(classroom))
-    wait_for(lambda: not session.scalar(sa.select(sa.func.count(Letter.id))))
+    send()
     ((recipients, letter),) = inbox.letters
     assert (recipients, letter["Subject"]) == (["zoe@example.edu"], "Your invitation to Regression")
     assert "Hello Zoë Åkerström" in letter.get_content()
@@ -97,33 +99,54 @@ def test_an_invitation_arrives_and_its_link_joins_the_course(classroom, inbox, c
     assert client.send(inbox.link(), username="zoe", password=PASSWORD).request.path == classroom.url
 
 
-def test_a_forgotten_password_is_reset_by_a_link_that_ignores_the_host_header(member, client, inbox):
+def test_a_forgotten_password_is_reset_by_a_link_that_ignores_the_host_header(send, member, client, inbox):
     member("ada", email="ada@example.edu")
     elsewhere = {"base_url": "http://other.example", "headers": {"X-Forwarded-Host": "other.example"}}
     token = hidden_field(client.get("/forgot-password", **elsewhere), "csrf_token")
     client.post("/forgot-password", data={"csrf_token": token, "username": "ADA"}, **elsewhere)
-    wait_for(lambda: inbox.letters)
+    send()
     assert inbox.letters[0][0] == ["ada@example.edu"]
     client.send(inbox.link(), password="a new long one")
     assert client.is_signed_in
 
 
 def test_reset_letters_are_few_go_only_to_the_accounts_email_and_reveal_nothing(
-    classroom, member, client, inbox, session
+    send, classroom, member, client, inbox, session
 ):
     member("ada", email="ada@example.edu")
     classroom.instructor.send(classroom.person_url("student"), name="S", email="staff@example.edu")
     names = ["nobody", "student", "staff@example.edu", *["ada"] * 5]
     assert len({text_of(client.send("/forgot-password", username=name)) for name in names}) == 1
-    wait_for(lambda: not session.scalar(sa.select(sa.func.count(Letter.id))))
+    send()
     assert [recipients for recipients, _ in inbox.letters] == [["ada@example.edu"]] * 3
 
 
-def test_a_new_email_needs_the_password_and_cancels_links_sent_to_the_old_one(member, client, inbox):
+def test_changing_ones_email_does_not_buy_more_letters(send, member, client, inbox):
+    ada = member("ada")
+    for n in range(5):
+        ada.send("/account/email", email=f"other{n}@example.edu", confirmation=PASSWORD)
+        client.send("/forgot-password", username="ada")
+    send()
+    assert len(inbox.letters) == 3
+
+
+def test_one_address_may_ask_for_only_so_many_links(client, monkeypatch):
+    monkeypatch.setattr(recovery, "REQUESTS", replace(recovery.REQUESTS, most=2))
+    assert [client.send("/forgot-password", username=name).status_code for name in "abc"] == [200, 200, 429]
+
+
+def test_one_person_may_mail_only_so_many_invitations(classroom, session, monkeypatch):
+    monkeypatch.setattr(invitations, "INVITATIONS", replace(invitations.INVITATIONS, most=3))
+    classroom.import_roster("jo@example.edu\nal@example.edu")
+    assert [invite_all(classroom, "mail").status_code for _ in range(2)] == [200, 429]
+    assert session.scalar(sa.select(sa.func.count(Letter.id))) == 2
+
+
+def test_a_new_email_needs_the_password_and_cancels_links_sent_to_the_old_one(send, member, client, inbox):
     ada = member("ada", email="old@example.edu")
     member("bo", email="bo@example.edu")
     client.send("/forgot-password", username="ada")
-    wait_for(lambda: inbox.letters)
+    send()
     assert ada.send("/account/email", email="new@example.edu", confirmation="wrong").status_code == 422
     assert ada.send("/account/email", email="bo@example.edu", confirmation=PASSWORD).status_code == 422
     assert client.get(inbox.link()).status_code == 200
@@ -133,38 +156,39 @@ def test_a_new_email_needs_the_password_and_cancels_links_sent_to_the_old_one(me
     assert client.get(inbox.link()).status_code == 404
 
 
-def test_no_page_waits_for_the_server_and_each_letter_goes_once(app, classroom, inbox, database_kind):
+def test_no_page_waits_for_the_server_and_each_letter_goes_once(send, app, classroom, inbox, database_kind):
     count = 500 if database_kind == "sqlite" else 30
     classroom.import_roster("\n".join(f"s{n}@example.edu" for n in range(count)))
     inbox.open.clear()
     assert f"Sending {count} invitations" in text_of(invite_all(classroom))
+    (worker := threading.Thread(target=send)).start()
     assert classroom.student.send("/sign-out").status_code == 200  # a write, while a letter is under way
     assert inbox.letters == []
     inbox.open.set()
     with app.app_context():  # a second worker
         mail.deliver(db.session, mail.MailServer.of(app.config["SETTINGS"]))
-    wait_for(lambda: len(inbox.letters) >= count)
+    worker.join()
     assert len({recipients[0] for recipients, _ in inbox.letters}) == len(inbox.letters) == count
 
 
 @pytest.mark.parametrize(
     "title", ["Logs\r\nBcc: x@example.edu", "=?utf-8?q?a=0D=0ABcc:_x@example.edu?=", "Lögs\u2028B"]
 )
-def test_a_title_cannot_add_a_header(classroom, inbox, session, title):
+def test_a_title_cannot_add_a_header(send, classroom, inbox, session, title):
     classroom.course.title = title
     session.commit()
     classroom.import_roster("jo@example.edu")
     invite_all(classroom)
-    wait_for(lambda: inbox.letters)
+    send()
     ((recipients, letter),) = inbox.letters
     assert recipients == ["jo@example.edu"] and "Bcc" not in letter
 
 
-def test_staff_see_a_refusal_and_a_passing_fault_is_tried_again(app, classroom, inbox, session):
+def test_staff_see_a_refusal_and_a_passing_fault_is_tried_again(send, app, classroom, inbox, session):
     inbox.replies = {"gone@example.edu": "550 No such user", "busy@example.edu": "451 Try later"}
     classroom.import_roster("Email,Username\ngone@example.edu,gone\nbusy@example.edu,busy\njo@example.edu,jo")
     invite_all(classroom)
-    wait_for(lambda: inbox.letters)
+    send()
     assert "could not be sent: No such user" in text_of(
         classroom.instructor.get(classroom.person_url("gone"))
     )
@@ -172,9 +196,10 @@ def test_staff_see_a_refusal_and_a_passing_fault_is_tried_again(app, classroom, 
     assert session.scalar(sa.select(Letter.body).filter_by(recipient="gone@example.edu")) == ""
     inbox.replies = {}
     session.execute(sa.update(Letter).where(Letter.due_at.is_not(None)).values(due_at=now()))
+    assert session.scalar(sa.select(Job.due_at).filter_by(kind="send-mail")) > now()
+    session.execute(sa.update(Job).values(due_at=now()))
     session.commit()
-    create_app(app.config["SETTINGS"]).test_client().get("/healthz")  # as after a restart
-    wait_for(lambda: len(inbox.letters) == 2)
+    send()
     assert inbox.letters[1][0] == ["busy@example.edu"]
 
 

@@ -1,14 +1,18 @@
 """The account forms, and what they accept."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
+from flask import current_app
 from flask_wtf import FlaskForm
 from wtforms import EmailField, PasswordField, StringField
 from wtforms.validators import DataRequired, InputRequired, Length, Optional, Regexp, ValidationError
 
+from tutor.accounts.passwords import check_password, is_easy_to_guess
 from tutor.accounts.users import canonical, find_user
 from tutor.db import db
-from tutor.web.sessions import visitor
+from tutor.models import User
+from tutor.web.sessions import current_user, visitor
 
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 256
@@ -22,9 +26,17 @@ def _unclaimed(_form: Any, field: Any) -> None:
 
 
 def _hard_to_guess(form: Any, field: Any) -> None:
-    password = canonical(field.data)
-    if not field.errors and (len(set(password)) < 3 or password in (form.data.get("username"), "password")):
+    owner = getattr(form, "owner", None)
+    names = [owner.username, owner.email] if owner else [form.username.data, form.email.data]
+    site = urlsplit(current_app.config["SETTINGS"].base_url).hostname
+    if not field.errors and is_easy_to_guess(field.data, [name[:254] for name in (*names, site) if name]):
         raise ValidationError("That password is too easy to guess. A few unrelated words work well.")
+
+
+def _is_own_password(_form: Any, field: Any) -> None:
+    user = current_user()
+    if not check_password(db.session, user, str(user.username), field.data):
+        raise ValidationError("That is not your password.")
 
 
 def _new_password(label: str) -> Any:
@@ -41,9 +53,9 @@ def _new_password(label: str) -> Any:
     )
 
 
-def _current_password(label: str) -> Any:
+def _current_password(label: str, *checks: Any) -> Any:
     required = InputRequired("Enter your password.")
-    return PasswordField(label, [required], render_kw={"autocomplete": "current-password"})
+    return PasswordField(label, [required, *checks], render_kw={"autocomplete": "current-password"})
 
 
 def _email() -> Any:
@@ -92,11 +104,26 @@ class SignInForm(AccountNameForm):
 class ResetPasswordForm(FlaskForm):  # type: ignore[misc]
     password = _new_password("New password")
 
+    def __init__(self, owner: User) -> None:
+        super().__init__()
+        self.owner = owner
+
 
 class ChangePasswordForm(ResetPasswordForm):
-    current = _current_password("Current password")
+    current = _current_password("Current password", _is_own_password)
 
 
 class ChangeEmailForm(FlaskForm):  # type: ignore[misc]
     email = _email()
-    confirmation = _current_password("Your password")
+    confirmation = _current_password("Your password", _is_own_password)
+
+
+class ConfirmationForm(FlaskForm):  # type: ignore[misc]
+    """Before a step that someone at an unattended screen must not take."""
+
+    confirmation = _current_password("Your password", _is_own_password)
+
+    def confirmed(self) -> bool:
+        if current_user().password_hash is None:  # a guest, or someone who comes only from an LMS
+            del self.confirmation
+        return bool(self.validate_on_submit())

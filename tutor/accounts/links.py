@@ -21,10 +21,12 @@ class Purpose(StrEnum):
     RESET_PASSWORD = "accounts.reset_password"
 
 
-def issue(session: Session, purpose: Purpose, user: User | None = None) -> str:
+def issue(
+    session: Session, purpose: Purpose, user: User | None = None, lifetime: timedelta = LIFETIME
+) -> str:
     token = secrets.token_urlsafe(32)
     session.add(
-        OneTimeLink(token_hash=digest(token), purpose=purpose, user=user, expires_at=now() + LIFETIME)
+        OneTimeLink(token_hash=digest(token), purpose=purpose, user=user, expires_at=now() + lifetime)
     )
     return site_url(session, purpose, token=token)
 

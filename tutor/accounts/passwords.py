@@ -1,67 +1,104 @@
 """Hashing passwords, and checking them no faster than a person who has forgotten one would."""
 
+import hmac
+import re
 import unicodedata
-from datetime import timedelta
+from collections.abc import Iterable
+from dataclasses import replace
 
-import sqlalchemy as sa
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
+from flask import Response, after_this_request, current_app, request
 from sqlalchemy.orm import Session
 
-from tutor.models import PasswordTry, User, now
-from tutor.web.sessions import digest
+from tutor.models import User
+from tutor.web import audit, proxy
+from tutor.web.sessions import COOKIE_LIFETIME, cookie_name
+from tutor.web.throttle import QUARTER_HOUR, Limit
 
-MAX_TRIES = 10
-WINDOW = timedelta(minutes=15)
+_WAIT = (
+    "Too many wrong passwords were tried for this account. Try again in {wait}, "
+    "or ask for a link to set a new password, which works at once."
+)
+TRIES = Limit("passwords for account", 10, QUARTER_HOUR, _WAIT)
+# Counted apart, so that nobody can shut a person out of their own browser by guessing from another.
+_TRIES_IN_OWN_BROWSER = replace(TRIES, name="passwords in own browser")
+# Past this, an address gets fewer tries at each account. It is never shut out, since a class may share it.
+FAILURES_FROM_ADDRESS = Limit("wrong passwords from address", 200, QUARTER_HOUR)
+FEWER_TRIES = replace(TRIES, most=3)
 
 # Argon2id at the cost that OWASP recommends, which a whole class signing in at once can afford.
 HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 
+_SITE_WORDS = "logtutor tutor logarithm logarithms regression student instructor administrator admin"
+_FEWEST_GUESSES = 10**6
+_JUDGED_LENGTH = 32  # the estimate's cost grows steeply with length
 
-class TooManyTries(Exception):
-    pass
+
+def is_easy_to_guess(password: str, names: Iterable[str]) -> bool:
+    """Common and breached passwords, patterns, and any of `names` or the site's words, lightly disguised."""
+    from zxcvbn import zxcvbn  # its word lists take 16 MB
+
+    words = [word for name in (*names, _SITE_WORDS) for word in (name, *re.findall(r"[^\W_]+", name))]
+    return bool(zxcvbn(_normalise(password)[:_JUDGED_LENGTH], words)["guesses"] < _FEWEST_GUESSES)
 
 
 def set_password(session: Session, user: User, password: str) -> None:
     user.password_hash = HASHER.hash(_normalise(password))
     if user.username:
-        _forget_tries(session, user.username)
+        for limit in (TRIES, _TRIES_IN_OWN_BROWSER):
+            limit.forget(session, user.username)
 
 
 def check_password(session: Session, user: User | None, name: str, password: str) -> bool:
     """Counts the try and commits it, then checks it, so that tries sent together cannot beat the limit.
 
-    The count is by account, since a class shares one address. A `name` that belongs to nobody is counted and
-    takes as long as any other, so that neither shows which accounts exist.
+    A `name` that belongs to nobody is counted and takes as long as any other, so that neither shows which
+    accounts exist.
     """
     account = user.username if user and user.username else name
-    count_try(session, account)
-    if user is None or user.password_hash is None:
+    if user and hmac.compare_digest(request.cookies.get(cookie_name("known"), "").encode(), _mark(user)):
+        limit = _TRIES_IN_OWN_BROWSER
+    else:
+        limit = FEWER_TRIES if FAILURES_FROM_ADDRESS.used_up_until(session, proxy.network()) else TRIES
+    limit.spend(session, account)
+    session.commit()
+    if _matches(user and user.password_hash, password):
+        limit.forget(session, account)
+        return True
+    FAILURES_FROM_ADDRESS.allows(session, proxy.network())
+    session.commit()
+    audit.record("wrong-password", user=user and user.id)
+    return False
+
+
+def remember_browser(user: User) -> None:
+    """The cookie opens nothing. It shows that this browser once knew the present password."""
+    name, mark, secure = (
+        cookie_name("known"),
+        _mark(user).decode(),
+        current_app.config["SESSION_COOKIE_SECURE"],
+    )
+
+    @after_this_request
+    def set_cookie(response: Response) -> Response:
+        response.set_cookie(name, mark, COOKIE_LIFETIME, secure=secure, httponly=True, samesite="Strict")
+        return response
+
+
+def _mark(user: User) -> bytes:
+    signed = f"known browser {user.id} {user.password_hash}".encode()
+    return hmac.new(str(current_app.secret_key).encode(), signed, "sha256").hexdigest().encode()
+
+
+def _matches(password_hash: str | None, password: str) -> bool:
+    if password_hash is None:
         HASHER.hash(password)
         return False
     try:
-        HASHER.verify(user.password_hash, _normalise(password))
+        return HASHER.verify(password_hash, _normalise(password))
     except VerificationError:
         return False
-    _forget_tries(session, account)
-    return True
-
-
-def count_try(session: Session, account: str) -> None:
-    session.execute(sa.delete(PasswordTry).where(PasswordTry.created_at < now() - WINDOW))
-    this_try = PasswordTry(account=digest(account))  # hashed, as people type passwords into the wrong box
-    session.add(this_try)
-    session.commit()
-    count = sa.select(sa.func.count()).where(PasswordTry.account == this_try.account)
-    if session.scalars(count).one() > MAX_TRIES:
-        # A refused try does not prolong the wait.
-        session.execute(sa.delete(PasswordTry).where(PasswordTry.id == this_try.id))
-        session.commit()
-        raise TooManyTries
-
-
-def _forget_tries(session: Session, account: str) -> None:
-    session.execute(sa.delete(PasswordTry).where(PasswordTry.account == digest(account)))
 
 
 def _normalise(password: str) -> str:

@@ -11,6 +11,7 @@ def command(user: str) -> None:
     from tutor.accounts.users import find_user
     from tutor.app import open_site
     from tutor.db import db
+    from tutor.web import audit
 
     with open_site().app_context():
         account = find_user(db.session, user)
@@ -18,4 +19,5 @@ def command(user: str) -> None:
             raise click.ClickException(f"No account in {db.engine.url} has the username or email {user!r}.")
         link = links.issue(db.session, links.Purpose.RESET_PASSWORD, account)
         db.session.commit()
+        audit.record("reset-link-made", user=account.id)
     click.echo(link)

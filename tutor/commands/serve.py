@@ -59,7 +59,9 @@ def serve(app: "Flask", host: str, port: int, workers: int) -> None:
 def _start_worker(settings: "Settings") -> "Flask":
     from question_bank.bank import builtin
     from tutor.app import create_app
+    from tutor.logs import start_logging
 
+    start_logging()  # again, as the server has set up its own
     builtin()  # now, so that no student waits for it
     app = create_app(settings)
     app.extensions["jobs"].start()  # without waiting for a first request

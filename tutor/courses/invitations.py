@@ -10,6 +10,11 @@ from tutor.courses import links
 from tutor.courses.access import place_of
 from tutor.courses.people import merge
 from tutor.models import Letter, Membership, Role, User, now
+from tutor.web.throttle import DAY, Limit
+
+INVITATIONS = Limit(
+    "invitations", 20_000, DAY, "That is too many invitations for one day. Hand out links, or wait {wait}."
+)
 
 _BODY = """Hello {name},
 
@@ -26,6 +31,7 @@ def send(session: Session, staff: Membership, places: Sequence[Membership]) -> i
     """Writes to each place with an address, replacing any letter still waiting. Says how many that was."""
     assert staff.user is not None
     places = [place for place in places if place.email]
+    INVITATIONS.spend(session, staff.user_id, len(places))
     session.execute(sa.delete(Letter).where(Letter.membership_id.in_([place.id for place in places])))
     for place, link in zip(places, links.invite(session, staff.user, places), strict=True):
         body = _BODY.format(

@@ -12,6 +12,7 @@ from tutor.accounts.links import LIFETIME, site_url
 from tutor.courses.access import may_see, place_of
 from tutor.courses.people import Refused
 from tutor.models import Instructor, Membership, Problem, StaffLink, Status, User, now
+from tutor.web import audit
 from tutor.web.sessions import digest
 
 INVITATION_LIFETIME = timedelta(days=30)
@@ -41,6 +42,7 @@ def offer_reset(session: Session, staff: Membership, person: Membership) -> str:
     if reason := why_no_reset(session, staff, person):
         raise Refused(reason)
     assert staff.user and person.user
+    audit.record("reset-link-made", user=person.user.id)
     return _issue(session, Purpose.RESET, staff.user, [person.id], _stamp(person.user))[0]
 
 

@@ -33,7 +33,7 @@ def rename(person: Membership, name: str, sort_name: str) -> None:
 
 def set_role(session: Session, person: Membership, role: Role) -> None:
     if role is not person.role:
-        _keep_an_instructor(session, person)
+        keep_an_instructor(session, person)
         withdraw_links(
             session, [person.id]
         )  # a link made for a student must never open an instructor's place
@@ -43,7 +43,7 @@ def set_role(session: Session, person: Membership, role: Role) -> None:
 def drop(session: Session, people: list[Membership]) -> None:
     """Hides them and shuts them out. Their work stays."""
     for person in people:
-        _keep_an_instructor(session, person)
+        keep_an_instructor(session, person)
         person.dropped = True
     withdraw_links(session, [person.id for person in people])
 
@@ -90,7 +90,7 @@ def detach(session: Session, member: Membership) -> Membership:
     return place
 
 
-def _keep_an_instructor(session: Session, leaving: Membership) -> None:
+def keep_an_instructor(session: Session, leaving: Membership) -> None:
     if not leaving.is_instructor:
         return
     lock(session, leaving.course)  # or two instructors could each remove the other

@@ -18,10 +18,12 @@ from tutor.mastery import placement, study_sessions, tracking
 from tutor.mastery.fits import refit_if_due
 from tutor.models import Problem, StudySession, TutoredProblem, User, now
 from tutor.web.access import allow, anyone, guests_and_members
-from tutor.web.sessions import current_user, visitor, visitor_or_new_guest
+from tutor.web.sessions import current_user, require_account_unless_guests_may, visitor, visitor_or_new_guest
+from tutor.web.throttle import HOUR, Limit
 
 blueprint = Blueprint("drills", __name__, template_folder="templates")
 
+NEW_PROBLEMS = Limit("problems", 2000, HOUR, "That is too many new problems at once. Try again in {wait}.")
 _LONGEST_TOKEN = 64
 
 
@@ -41,6 +43,7 @@ def skills() -> ResponseReturnValue:
 @allow(anyone)
 def enter() -> ResponseReturnValue:
     """An address to link to. It resumes a drill, or gives a page that starts one by POST."""
+    require_account_unless_guests_may()
     drill, question = _drill_asked()
     if (user := visitor()) and not question and (problem := open_problem(db.session, user, drill)):
         return _to_problem(problem)
@@ -65,6 +68,7 @@ def start() -> ResponseReturnValue:
     problem = next_problem(db.session, user, drill, now(), left=left, question=question)
     if problem is None:
         return _drill_done(user, drill, left)
+    NEW_PROBLEMS.spend(db.session, user.id)  # here, it shares the problem's commit
     db.session.commit()
     refit_if_due(db.sessionmaker, problem.id, now())
     return _to_problem(problem)

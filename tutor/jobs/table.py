@@ -20,8 +20,10 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from tutor.db import upsert
+from tutor.logs import describe
 from tutor.models import Job, now
 
+WHOLE_SITE = 1  # the subject of a job that is about no one row
 MAX_TRIES = 30  # with the waits below, these take about twenty hours
 LEASE = timedelta(minutes=1)  # after this, a job whose worker has died is anyone's again
 _FIRST_WAIT, _LONGEST_WAIT = timedelta(seconds=5), timedelta(hours=1)
@@ -84,7 +86,10 @@ def run_next(session: Session, lane: Lane | None = None) -> bool:
     except Exception as error:
         session.rollback()
         _log.exception("The job %s %s failed.", taken.kind, taken.subject_id)
-        cause = " ".join(str(error).split())[:300] or type(error).__name__
+        said = (
+            describe(error) if isinstance(error, sa.exc.StatementError) else str(error)
+        )  # it may quote a row
+        cause = " ".join(said.split())[:300] or type(error).__name__
         _put_back(session, taken, now() + wait_after(taken.tries) if taken.tries < MAX_TRIES else None, cause)
     return True
 

@@ -2,7 +2,7 @@
 
 from tutor.models.accounts import BrowserSession as BrowserSession
 from tutor.models.accounts import OneTimeLink as OneTimeLink
-from tutor.models.accounts import PasswordTry as PasswordTry
+from tutor.models.accounts import Tally as Tally
 from tutor.models.accounts import User as User
 from tutor.models.authoring import CourseFile as CourseFile
 from tutor.models.authoring import DraftVariant as DraftVariant

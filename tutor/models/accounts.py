@@ -1,11 +1,13 @@
 """People, and the ways in which they prove who they are. Secrets are stored only as hashes."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from tutor.models.base import Base, now
+
+MEMBER_IDLE_LIMIT = timedelta(days=14)
 
 
 class User(Base):
@@ -31,7 +33,15 @@ class BrowserSession(Base):
 
     token_hash: Mapped[str] = mapped_column(primary_key=True)
     user_id: Mapped[int] = mapped_column(sa.ForeignKey("users.id", ondelete="CASCADE"), index=True)
-    expires_at: Mapped[datetime]
+    device: Mapped[str] = mapped_column(default="")  # such as "Firefox on Android"
+    began_at: Mapped[datetime] = mapped_column(default=now)
+    seen_at: Mapped[datetime] = mapped_column(default=now)  # to within half a day
+    expires_at: Mapped[datetime]  # a guest's moves on with each visit
+
+    @classmethod
+    def is_live(cls, moment: datetime) -> sa.ColumnElement[bool]:
+        """For a member's. A guest's has no limit but its expiry."""
+        return sa.and_(cls.expires_at > moment, cls.seen_at > moment - MEMBER_IDLE_LIMIT)
 
 
 class OneTimeLink(Base):
@@ -45,11 +55,11 @@ class OneTimeLink(Base):
     user: Mapped[User | None] = relationship()
 
 
-class PasswordTry(Base):
-    """A recent try at an account's password that has not proved right."""
+class Tally(Base):
+    """How often something has happened lately. See web/throttle.py."""
 
-    __tablename__ = "password_tries"
+    __tablename__ = "tallies"
 
-    id: Mapped[int] = mapped_column(primary_key=True)
-    account: Mapped[str] = mapped_column(index=True)
-    created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    count: Mapped[int]
+    expires_at: Mapped[datetime]

@@ -102,7 +102,7 @@ class Grade(Base):
     message: Mapped[str]  # the checker's sentence
     feedback: Mapped[str]  # the Markdown that the student was shown
     # Who gave it; nobody, when the checker did.
-    marker_id: Mapped[int | None] = mapped_column(sa.ForeignKey("users.id", ondelete="SET NULL"))
+    marker_id: Mapped[int | None] = mapped_column(sa.ForeignKey("users.id", ondelete="SET NULL"), index=True)
     reason: Mapped[str]
     regrade_id: Mapped[int | None] = mapped_column(sa.ForeignKey("regrades.id", ondelete="SET NULL"))
     created_at: Mapped[datetime] = mapped_column(default=now)

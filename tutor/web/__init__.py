@@ -2,10 +2,10 @@
 
 from flask import Flask
 
-from tutor.web import access, assets, errors, filters, security, sessions
+from tutor.web import access, assets, errors, filters, proxy, security, sessions
 
 
 def init_app(app: Flask) -> None:
     # In this order a request is refused for who sent it before its body is read.
-    for concern in (sessions, access, security, assets, errors, filters):
+    for concern in (proxy, sessions, access, security, assets, errors, filters):
         concern.init_app(app)

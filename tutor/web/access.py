@@ -27,7 +27,7 @@ def anyone(user: User | None) -> bool:
 
 
 def guests_and_members(user: User | None) -> bool:
-    return user is not None
+    return user is not None and (not user.is_guest or current_app.config["SETTINGS"].guest_practice)
 
 
 def members(user: User | None) -> bool:

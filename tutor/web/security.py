@@ -13,7 +13,7 @@ MAX_REQUEST_BYTES = 256 * 1024
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
-    "connect-src 'self'; form-action {forms}; base-uri 'none'; frame-ancestors {frames}"
+    "connect-src 'self'; form-action {forms}; object-src 'none'; base-uri 'none'; frame-ancestors {frames}"
 )
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
@@ -42,6 +42,7 @@ def init_app(app: Flask) -> None:
         WTF_CSRF_SSL_STRICT=False,  # the token is the proof; a proxy may change the host
     )
     app.url_map.converters["int"] = _RowId
+    app.before_request(_refuse_endless_body)
     csrf.init_app(app)
     app.before_request(_refuse_null_characters)
     app.after_request(_add_headers)
@@ -50,6 +51,13 @@ def init_app(app: Flask) -> None:
 def local_path(target: str | None) -> str | None:
     """`target`, if a redirect to it stays on this site. Browsers read `//x` and `/\\x` as another host."""
     return target if target and re.fullmatch(r"/(?!/)[^\\\s\x00-\x1f\x7f]*", target) else None
+
+
+def _refuse_endless_body() -> None:
+    # One that is sent in chunks gives no length, and would be cut off at the limit without a word.
+    limit = request.max_content_length or MAX_REQUEST_BYTES
+    if request.method == "POST" and request.content_length is None and len(request.get_data()) >= limit:
+        abort(413)
 
 
 def _refuse_null_characters() -> None:
@@ -66,5 +74,5 @@ def _add_headers(response: Response) -> Response:
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
     if current_app.config["SETTINGS"].https:
-        response.headers["Strict-Transport-Security"] = "max-age=31536000"
+        response.headers["Strict-Transport-Security"] = "max-age=31536000; includeSubDomains"
     return response

@@ -1,5 +1,4 @@
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 from urllib.parse import quote, urlsplit
 
 import pytest
@@ -8,10 +7,11 @@ import sqlalchemy as sa
 from tests.clients import PASSWORD, text_of
 from tutor.accounts import links
 from tutor.accounts.links import Purpose
-from tutor.accounts.passwords import MAX_TRIES, WINDOW
+from tutor.accounts.passwords import TRIES
 from tutor.accounts.users import adopt_guest, find_user
-from tutor.models import BrowserSession, OneTimeLink, PasswordTry, User, now
+from tutor.models import BrowserSession, OneTimeLink, Tally, User, now
 
+MAX_TRIES = TRIES.most
 NEW_PASSWORD = "granite violin tuesday"
 
 
@@ -108,7 +108,7 @@ def test_wrong_passwords_pause_one_account_for_a_while(member, new_client, sessi
     assert new_client().sign_in("ada").status_code == 429
     assert new_client().sign_in("bob").status_code == 303
 
-    session.execute(sa.update(PasswordTry).values(created_at=now() - WINDOW - timedelta(seconds=1)))
+    session.execute(sa.update(Tally).values(expires_at=now()))
     session.commit()
     assert new_client().sign_in("ada").status_code == 303
 

@@ -12,6 +12,7 @@ from tutor.courses.people import Refused, add_member
 from tutor.courses.routes.pages import page, saved
 from tutor.db import db, lock
 from tutor.models import Course, Instructor, Letter, Membership, Role, Site, StaffLink, User, now
+from tutor.web import audit
 from tutor.web.access import allow
 from tutor.web.sessions import current_user
 
@@ -73,6 +74,7 @@ def set_rights(user_id: int) -> ResponseReturnValue:
     db.session.execute(sa.delete(Instructor).where(Instructor.user_id == user.id))
     if rights == "instructor":
         db.session.add(Instructor(user_id=user.id))
+    audit.record(f"rights-set-to-{rights}", user=user.id)
     now_is = (
         "cannot make courses now, and keeps any that they have"
         if rights == "member"
@@ -86,6 +88,7 @@ def set_rights(user_id: int) -> ResponseReturnValue:
 def password_link(user_id: int) -> ResponseReturnValue:
     user = _account(user_id)
     link = account_links.issue(db.session, account_links.Purpose.RESET_PASSWORD, user)
+    audit.record("reset-link-made", user=user.id)
     db.session.commit()
     return page("admin_link", link=link, owner=user)
 

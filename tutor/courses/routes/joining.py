@@ -17,12 +17,21 @@ from tutor.courses.people import add_member
 from tutor.courses.routes.pages import page, saved
 from tutor.db import db, lock
 from tutor.models import Course, Instructor, StaffLink
+from tutor.web import proxy
 from tutor.web.access import allow, anyone, members
 from tutor.web.sessions import current_user, visitor
+from tutor.web.throttle import QUARTER_HOUR, Limit
 
 blueprint = Blueprint("joining", __name__)
 
 _NO_SUCH_CODE = "No course has that code. Check it with your instructor, who may have changed it."
+WRONG_CODES = Limit("join codes from account", 20, QUARTER_HOUR, "Too many wrong codes. Try again in {wait}.")
+STRANGERS_CODES = Limit(
+    "join codes from address",
+    2000,
+    QUARTER_HOUR,
+    "Too many wrong codes have come from your network. Sign in first, or try again in {wait}.",
+)
 
 
 @blueprint.get("/join")
@@ -52,7 +61,7 @@ def by_code(code: str) -> ResponseReturnValue:
     if (
         not submitted
         or not all([form.validate(), not account or account.validate()])
-        or not _signed_in(account)
+        or not (account is None or register(account, door=f"course {course.id}"))
     ):
         return page("join", joining=course, form=form, account=account)
     member = add_member(db.session, course, current_user(), form.name.data)
@@ -93,9 +102,10 @@ def teach(token: str) -> ResponseReturnValue:
 @blueprint.route("/new-password/<token>", methods=["GET", "POST"])
 @allow(anyone)
 def reset_password(token: str) -> ResponseReturnValue:
-    link, form = _link(Purpose.RESET, token), ResetPasswordForm()
+    link = _link(Purpose.RESET, token)
     assert link.membership and link.membership.user
     owner, course_id = link.membership.user, link.membership.course_id
+    form = ResetPasswordForm(owner)
     if not form.validate_on_submit():
         return render_template(
             "accounts/reset_password.html", form=form, owner=owner
@@ -108,9 +118,19 @@ def reset_password(token: str) -> ResponseReturnValue:
 
 
 def _course_with(code: str) -> Course | None:
-    return db.session.scalar(
+    if not code:
+        return None
+    limit, who = (
+        (WRONG_CODES, current_user().id) if members(visitor()) else (STRANGERS_CODES, proxy.network())
+    )
+    limit.check(db.session, who)
+    course = db.session.scalar(
         sa.select(Course).where(Course.join_code == typed_join_code(code), ~Course.archived)
     )
+    if course is None:
+        limit.spend(db.session, who)
+        db.session.commit()
+    return course
 
 
 def _link(purpose: Purpose, token: str) -> StaffLink:

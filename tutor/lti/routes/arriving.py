@@ -5,9 +5,10 @@ from datetime import timedelta
 import sqlalchemy as sa
 from flask import redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import TooManyRequests
 
 from tutor.accounts.forms import SignInForm
-from tutor.accounts.passwords import TooManyTries, check_password
+from tutor.accounts.passwords import check_password
 from tutor.accounts.signing_in import switch_to
 from tutor.accounts.users import find_user
 from tutor.courses.catalogue import create_course
@@ -97,8 +98,7 @@ def _likely_accounts(course: LmsCourse | None, message: Message) -> tuple[User |
     if person.membership:
         return person.membership.user, likely
     free = places.FreePlaces(db.session, course)
-    place = free.surely(person) if person.id else None  # an instructor can undo only a link that they can see
-    return place and place.user, likely or any(each.user_id for each in free.resembling(person))
+    return None, likely or any(each.user_id for each in free.resembling(person))
 
 
 def _proven(form: SignInForm, holder: User | None) -> User | None:
@@ -111,7 +111,7 @@ def _proven(form: SignInForm, holder: User | None) -> User | None:
             form.password.errors.append("That password does not go with that username or email.")
         elif holder not in (None, user):
             form.username.errors.append("That is not the account that you have in this course.")
-    except TooManyTries:
+    except TooManyRequests:
         form.password.errors.append("Too many wrong passwords were tried for this account. Try again later.")
     return None if form.errors else user
 

@@ -5,7 +5,6 @@ import secrets
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from tutor.accounts.passwords import TooManyTries, count_try
 from tutor.courses.access import course_members, current_membership
 from tutor.db import db
 from tutor.models import Quiz, User, now
@@ -15,6 +14,9 @@ from tutor.quizzes.results import Result
 from tutor.quizzes.sitting import starting, timing
 from tutor.quizzes.timetable import quizzes_of
 from tutor.web.access import allow
+from tutor.web.throttle import QUARTER_HOUR, Limit
+
+_CODES = Limit("access codes", 10, QUARTER_HOUR)
 
 blueprint = Blueprint("covers", __name__, url_prefix="/courses/<int:course_id>/quizzes/<int:quiz_id>/sit")
 
@@ -58,9 +60,9 @@ def _cover(quiz: Quiz, error: str | None = None) -> ResponseReturnValue:
 
 
 def _code_fault(quiz: Quiz, typed: str) -> str | None:
-    try:
-        count_try(db.session, f"quiz {quiz.id} {quiz.access_code} for {current_membership().id}")
-    except TooManyTries:
+    allowed = _CODES.allows(db.session, f"{quiz.id} {quiz.access_code} {current_membership().id}")
+    db.session.commit()
+    if not allowed:
         return "Too many codes have been tried. Wait 15 minutes, or ask for the code to be changed."
     wanted, given = ("".join(code.split()).casefold().encode() for code in (quiz.access_code, typed))
     return None if secrets.compare_digest(wanted, given) else "That is not the access code."

@@ -1,0 +1,36 @@
+"""The page that lists where an account is signed in, and signs it out of those places."""
+
+import sqlalchemy as sa
+from flask import Blueprint, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from tutor.accounts.forms import ConfirmationForm
+from tutor.accounts.routes import form_page
+from tutor.db import db
+from tutor.models import BrowserSession, now
+from tutor.web import audit
+from tutor.web.access import allow, members
+from tutor.web.sessions import current_user, own_token_hash
+
+blueprint = Blueprint("devices", __name__)
+
+_MOST_SHOWN = 50
+
+
+@blueprint.route("/account/devices", methods=["GET", "POST"])
+@allow(members)
+def index() -> ResponseReturnValue:
+    form = ConfirmationForm()
+    theirs = BrowserSession.user_id == current_user().id
+    if form.confirmed():
+        others = sa.delete(BrowserSession).where(theirs, BrowserSession.token_hash != own_token_hash())
+        if one := request.form.get("device"):
+            others = others.where(BrowserSession.token_hash.startswith(one, autoescape=True))
+        db.session.execute(others)
+        db.session.commit()
+        audit.record("sessions-ended", user=current_user().id)
+        flash("That device is signed out." if one else "Every other device is signed out.", "good")
+        return redirect(url_for(".index"), 303)
+    live = sa.select(BrowserSession).where(theirs, BrowserSession.is_live(now()))
+    devices = db.session.scalars(live.order_by(BrowserSession.began_at.desc()).limit(_MOST_SHOWN)).all()
+    return form_page("devices", form, devices=devices, own=own_token_hash())
