@@ -29,4 +29,5 @@ def reply(session: Session, course: LmsCourse, message: Message, picked: Mapping
     claims = link.get_message_jwt(resources)
     if "data" not in settings:
         del claims[SPEC + "lti-dl/claim/data"]  # the library would send null
-    return {"url": settings["deep_link_return_url"], "token": link.encode_jwt(claims)}
+    token = link.encode_jwt(claims)  # type: ignore[no-untyped-call]
+    return {"url": settings["deep_link_return_url"], "token": token}

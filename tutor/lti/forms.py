@@ -36,7 +36,7 @@ class LinkForm(FlaskForm):  # type: ignore[misc]
     origins = Words(
         "Its addresses",
         [DataRequired("Fill this in.")],
-        description="Such as https://school.instructure.com, with spaces between several. They may frame this site.",
+        description="Such as https://lms.example.edu, with spaces between. They may frame this site.",
     )
 
     def validate_origins(self, field: Any) -> None:

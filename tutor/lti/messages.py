@@ -50,7 +50,7 @@ class Person(Said):
 
     @property
     def role(self) -> Role | None:
-        """Only roles in the course count. Canvas calls every TA an instructor too; edX calls some students TAs."""
+        """Only course roles count. Canvas calls TAs instructors too; edX calls some students TAs."""
         held = {
             role.lower().rpartition("#")[2]
             for role in self.roles

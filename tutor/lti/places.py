@@ -1,4 +1,4 @@
-"""Giving an LMS's people their places in a course, without doubling anyone and without opening any account."""
+"""Giving an LMS's people their places in a course, without doubling anyone or opening any account."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -42,15 +42,16 @@ class FreePlaces:
                 self._by_clue[clue].append(place)
 
     def surely(self, person: LmsPerson) -> Membership | None:
-        """People can often change their email in an LMS, so it leads only to a place that has no account."""
+        """People can often change their email or ID in an LMS, so neither leads to anyone's work."""
         if known := self._with("subject", person.subject):
             return known[0]
         found = self._with("id", person.student_id) or [
             place
             for place in self._with("email", person.email)
-            if place.user_id is None and not (place.student_id and person.student_id)
+            if not (place.student_id and person.student_id)
         ]
-        return found[0] if len(found) == 1 and found[0].role is person.role else None
+        is_sure = len(found) == 1 and found[0].user_id is None and found[0].role is person.role
+        return found[0] if is_sure else None
 
     def resembling(self, person: LmsPerson) -> list[Membership]:
         clues = {
@@ -157,6 +158,7 @@ def _settle(session: Session, person: LmsPerson, user: User, own: Membership | N
         )
         if place and place is not own:
             person.membership, place.role, place.all_sections = None, own.role, own.all_sections
+            place.sections = list(place.sections or own.sections)
             people.merge(session, {place: own})
     person.membership = own
     return own

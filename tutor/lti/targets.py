@@ -39,7 +39,7 @@ def row_id(target: str, kind: str) -> int:
 
 
 def quiz_of(session: Session, course: Course, target: str) -> Quiz | None:
-    """A link that was copied with an LMS's course names last term's quiz. It opens the one with that title."""
+    """A link copied with an LMS's course names last term's quiz. It opens the one with that title."""
     quiz = session.get(Quiz, row_id(target, "quiz"))
     if quiz is None or quiz.course_id == course.id:
         return quiz

@@ -9,7 +9,7 @@ from flask.sessions import SecureCookieSessionInterface
 from tutor.db import db
 from tutor.models import Platform
 
-_FRAME_COOKIE = "logtutor-framed"
+_FOR_FRAMES = "-framed"  # after the usual cookie's name
 
 
 def is_framed() -> bool:
@@ -39,7 +39,7 @@ class FrameAwareSessions(SecureCookieSessionInterface):
     """The usual cookie is never sent inside another site's frame, so frames have one of their own."""
 
     def get_cookie_name(self, app: Flask) -> str:
-        return _FRAME_COOKIE if self._is_frames(app) else super().get_cookie_name(app)
+        return super().get_cookie_name(app) + (_FOR_FRAMES if self._is_frames(app) else "")
 
     def get_cookie_samesite(self, app: Flask) -> str:
         return str(cookie_options(framed=self._is_frames(app))["samesite"])
@@ -51,6 +51,7 @@ class FrameAwareSessions(SecureCookieSessionInterface):
         return self._is_frames(app)
 
     def _is_frames(self, app: Flask) -> bool:
-        if not has_request_context() or super().get_cookie_name(app) in request.cookies:
+        usual = super().get_cookie_name(app)
+        if not has_request_context() or usual in request.cookies:
             return False
-        return _FRAME_COOKIE in request.cookies or is_framed()
+        return usual + _FOR_FRAMES in request.cookies or is_framed()

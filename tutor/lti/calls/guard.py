@@ -31,7 +31,8 @@ class _Guard(HTTPAdapter):
             raise CallFailed(
                 f"{origin or 'An insecure address'} is not among this LMS’s registered addresses."
             )
-        response = super().send(request, *args, **options | {"timeout": min(self._left(), SILENCE_SECONDS)})
+        options["timeout"] = min(self._left(), SILENCE_SECONDS)
+        response = super().send(request, *args, **options)
         body = BytesIO()
         with response:
             while chunk := response.raw.read1(2**16, decode_content=True):

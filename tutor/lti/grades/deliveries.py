@@ -97,7 +97,7 @@ def _review(session: Session, column: GradeColumn, who: sa.ColumnElement[bool]) 
         .join(LmsPerson)
         .where(who)
     )
-    held = {person_id: score for person_id, score in session.execute(rows)}
+    held = {row.person_id: row.score for row in session.execute(rows)}
     changed = []
     for person_id, place in places.items():
         score = score_of(found[quiz.id, place.id], marks_are_out) if found else BLANK

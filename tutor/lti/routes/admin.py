@@ -17,6 +17,7 @@ from tutor.lti.forms import LinkForm, PlatformForm
 from tutor.lti.registration import SCOPES
 from tutor.lti.routes.pages import page
 from tutor.models import Platform, RegistrationLink, now
+from tutor.web import audit
 from tutor.web.access import allow
 from tutor.web.sessions import current_user, digest
 
@@ -34,6 +35,7 @@ def index() -> ResponseReturnValue:
             RegistrationLink(token_hash=digest(token), expires_at=now() + timedelta(days=7), **details)
         )
         db.session.commit()
+        audit.record("lms-registration-link-made")
         link = site_url(db.session, "lti.register", token=token)
     urls = {name: site_url(db.session, f"lti.{name}") for name in ("login", "launch", "jwks")}
     platforms = db.session.scalars(sa.select(Platform).order_by(Platform.name)).all()
@@ -57,6 +59,7 @@ def edit(platform_id: int | None = None) -> ResponseReturnValue:
             db.session.add(platform)
             db.session.flush()
             ask(db.session, platform_keys.refresh, platform.id)
+            audit.record("lms-saved", platform=platform.id)
             return saved(f"{platform.name} is registered.", ".index")
         form.client_id.errors.append("This issuer and client ID are registered already.")
     return page("platform", 422 if form.errors else 200, form=form, platform=platform)
@@ -68,6 +71,7 @@ def accept_deployment(platform_id: int) -> ResponseReturnValue:
     platform, deployment = _platform(platform_id), request.form["deployment"]
     platform.deployments = [*dict.fromkeys([*platform.deployments, deployment])]
     platform.offered_deployments = [each for each in platform.offered_deployments if each != deployment]
+    audit.record("lms-deployment-accepted", platform=platform_id)
     return saved("The deployment is accepted.", ".index")
 
 
@@ -75,6 +79,7 @@ def accept_deployment(platform_id: int) -> ResponseReturnValue:
 @allow(administrators)
 def remove(platform_id: int) -> ResponseReturnValue:
     db.session.delete(_platform(platform_id))
+    audit.record("lms-removed", platform=platform_id)
     return saved("The LMS is removed. Accounts, courses and work are kept.", ".index")
 
 
@@ -82,6 +87,7 @@ def remove(platform_id: int) -> ResponseReturnValue:
 @allow(administrators)
 def rotate_keys() -> ResponseReturnValue:
     keys.rotate(db.session, leaked="leaked" in request.form)
+    audit.record("lti-keys-rotated")
     return saved("Another key now signs.", ".index")
 
 

@@ -101,7 +101,8 @@ def settle(course_id: int, link_id: int) -> ResponseReturnValue:
     link = _link(link_id)
     lock(db.session, link.course)
     person = places.person_in(db.session, link, request.form["subject"]) or abort(404)
-    place = visible_person(id) if (id := request.form.get("place", type=int)) else None
+    place_id = request.form.get("place", type=int)
+    place = visible_person(place_id) if place_id else None
     if person.launched_at or (place and place not in places.FreePlaces(db.session, link).resembling(person)):
         raise Refused("That has been settled already.")
     person.membership = place or places.new_place(db.session, person)

@@ -14,14 +14,17 @@ from tutor.lti.addresses import origins_of
 from tutor.lti.errors import Refusal
 from tutor.lti.routes.pages import entrance, page
 from tutor.models import Launch, Platform, RegistrationLink, now
+from tutor.web import proxy
 from tutor.web.access import allow, anyone
 from tutor.web.frames import cookie_options, is_framed
 from tutor.web.security import csrf
 from tutor.web.sessions import digest
+from tutor.web.throttle import HOUR, Limit
 
 blueprint = entrance("lti", "/lti")
 csrf.exempt(blueprint)  # other sites send these forms; each has its own proof
 _COOKIE = "logtutor-launch"
+_LAUNCHES = Limit("launches", 50_000, HOUR, "Too many launches have come from your network. Wait {wait}.")
 
 
 def began_here(launch: Launch) -> bool:
@@ -43,6 +46,7 @@ def jwks() -> ResponseReturnValue:
 @allow(anyone)
 def login() -> ResponseReturnValue:
     begun, secret = launches.begin(db.session, request.values)
+    _LAUNCHES.spend(db.session, proxy.network())
     db.session.commit()
     response = redirect(path := url_for(".check_cookie", state=begun.state), 303)
     options = cookie_options(framed=is_framed())
