@@ -29,7 +29,7 @@ SECTIONS = {"questions": "Questions", "keys": "Answer key", "solutions": "Worked
 _ROOM = {"number": 28, "change": 28, "interval": 35, "expression": 35, "choice": 6, "choices": 6}
 _MOST_ROOM = 60
 _LINES = {"derivation": 6, "written": 4}
-_GREYS = ("#000000", "#6a6a6a", "#333333", "#888888", "#555555")
+_GREYS = ("#404040", "#7a7a7a", "#000000", "#888888", "#555555")
 
 
 class _ForPrint(Typesetter):
