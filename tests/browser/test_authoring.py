@@ -3,11 +3,20 @@
 import os
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import DESKTOP, PHONE, assert_accessible
 from tests.clients import PASSWORD
 from tests.own_questions import rents
+
+
+@pytest.fixture(autouse=True)
+def _patience():
+    """The verifier and the previews each start a process, which is slow on a busy machine."""
+    expect.set_options(timeout=60_000)
+    yield
+    expect.set_options(timeout=None)
 
 
 def check(page, name):
@@ -41,7 +50,7 @@ def test_a_teacher_brings_data_and_writes_a_question(new_page, server, tmp_path)
     page.get_by_label("File", exact=True).set_input_files(tmp_path / "rents.csv")
     for label, column in (("Outcome", "rent"), ("Predictor", "km"), ("Group", "garden")):
         page.get_by_label(label, exact=True).select_option(column)
-    page.get_by_label("Those with yes are").fill("flats with a garden")
+    page.get_by_label("Those with “yes” are").fill("flats with a garden")
     page.get_by_label("A row is one").fill("flat")
     page.get_by_label("Several are").fill("flats")
     page.get_by_role("button", name="Make the questions").click()

@@ -132,6 +132,7 @@ def _broken_items(session: Session, file: CourseFile) -> list[tasks.Fault]:
             message=f"the quiz “{quiz.title}” sets {item.question} on {item.scenario}, but {why}", line=None
         )
         for item, quiz in _uses(session, file)
+        if item.question and item.scenario
         if item.question in bank.questions and item.scenario in bank.scenarios
         if (why := bank.unsuited(bank.questions[item.question], item.scenario))
     ]
@@ -147,9 +148,8 @@ def _redraw_pools(session: Session, file: CourseFile) -> None:
     """Those who start from now on get the new revision. A sitting keeps the variants that it was dealt."""
     names = StoredVariant.question if file.kind is FileKind.QUESTION else StoredVariant.scenario
     pooled = sa.select(QuizItem.id, QuizItem.quiz_id).join(Quiz).join(PooledVariant).join(StoredVariant)
-    stale = dict(
-        session.execute(pooled.where(Quiz.course_id == file.course_id, names == file.name)).tuples().all()
-    )
+    pooled = pooled.where(Quiz.course_id == file.course_id, names == file.name).distinct()
+    stale = {row.id: row.quiz_id for row in session.execute(pooled)}
     for quiz in (session.get_one(Quiz, id) for id in sorted(set(stale.values()))):
         pools.empty_pools(session, [item for item in pools.lock_items(session, quiz) if item.id in stale])
         editing.refill(session, quiz)

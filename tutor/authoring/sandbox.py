@@ -103,7 +103,7 @@ def _limit(seconds: int) -> None:
 def _serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
-    while requests.peek(1):  # type: ignore[attr-defined]
+    while requests.peek(1):  # type: ignore[union-attr]
         seconds, task, arguments = pickle.load(requests)
         _limit(seconds)
         try:

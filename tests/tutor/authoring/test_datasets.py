@@ -1,5 +1,6 @@
 import json
 import re
+from decimal import Decimal
 
 import pytest
 
@@ -42,10 +43,12 @@ def test_schools_give_the_published_points(author):
     fields = {"y": "grad", "x": "sat", "group": "public", "share": "whole", "kind:grad": "rate"}
     assert suggested(author.describe(shared("mn-schools.csv"), fields)) == "grad ~ log(sat)"
     author.add_data(shared("mn-schools.csv"), fields)
-    slope, variant = slope_and_answers(author, "one-percent-more")
+    slope, _ = slope_and_answers(author, "one-percent-more")
     assert round(slope, 1) == 153.6
-    typed = {name: "1.536" for name, part in variant.parts.items() if part.kind == "number"}
-    assert "correct" in {result.verdict for result in variant.mark(typed).values()}
+    part = draw(author.bank, "one-percent-more", 0, scenario="own", pinned={"p": Decimal(1)}).parts["change"]
+    assert part.answer().startswith("1.53 | ")
+    for published in ("1.528371", "1.536"):
+        assert part.mark(part.answer().replace("1.53", published)).verdict == "correct"
     both = draw(author.bank, "gap-between-two-curves", 0, scenario="own").values
     found = [round(float(both.find(f"fit.{term}.coef").full), 1) for term in ("intercept", "group", "x")]
     assert found == [-286.1, -8.5, 146.0]

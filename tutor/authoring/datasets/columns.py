@@ -57,7 +57,7 @@ def choose(table: Table, headings: Mapping[str, str], mark: str | None, coded_on
         chosen.values[role] = np.array(values)
     whole = ~np.isnan(list(chosen.values.values())).any(axis=0)
     chosen.values = {role: values[whole] for role, values in chosen.values.items()}
-    chosen.left_out = len(whole) - chosen.rows
+    chosen.left_out = len(table.rows) - chosen.rows
     chosen.reasons = [faults[line] for line in sorted(faults)[:_MOST_LISTED]]
     if not chosen.is_ambiguous:
         _check(chosen, headings)
