@@ -11,7 +11,8 @@ from question_bank.parts.base import DEFAULT_RULES, Draw
 from question_bank.parts.typed import TypedDeclaration, TypedPart
 from question_bank.rule import Rule
 
-UNIT_NAMES = {"percent": "%", "points": "percentage points", "factor": "times", "proportion": ""}
+# A factor has no word of its own, since "multiplied by 3 times" is wrong. A prompt that needs one says it.
+UNIT_NAMES = {"percent": "%", "points": "percentage points", "factor": "", "proportion": ""}
 
 
 def in_prose(value: Decimal, rules: Rules) -> str:

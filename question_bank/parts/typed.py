@@ -119,8 +119,8 @@ class TypedDeclaration(PartDeclaration):
         mistakes, amount = solutions.mistakes, scope.constant(solutions.key)
         if amount is None and settings["kind"] == "number" and key not in ("undefined", "inf", "-inf"):
             raise AuthorError("a number's key cannot hold a variable; make it an expression", "key")
-        if solutions.approximate is not None:
-            scope.constant(solutions.approximate)
+        rough = None if solutions.approximate is None else scope.constant(solutions.approximate)
+        wanted = rough if self.accept == "approximate" else amount
         line = {
             **settings,
             "key": key,
@@ -131,7 +131,7 @@ class TypedDeclaration(PartDeclaration):
         }
         notes = {id: scope.fill(m.feedback or draw.explanation(id)) for id, m in mistakes.items()}
         for id, mistake in mistakes.items():
-            if amount is None or not _prints(scope.tidied(mistake.formula), amount):
+            if wanted is None or not _prints(scope.tidied(mistake.formula), wanted):
                 notes[id] = f"{matches_note(mistake.formula, scope)} {notes[id]}"
         if solutions.approximate is not None:
             line |= {

@@ -147,3 +147,19 @@ def test_the_shown_answer_scores_under_either_decimal_mark(tmp_path, key, mark):
 def test_another_right_value_is_worked_out_for_each_end(tmp_path):
     part = variant_of(tmp_path, INTERVAL + "also = ['1000*end']").parts["answer"]
     assert outcome(part.mark("60.52 | 89.08")) == "correct"
+
+
+@pytest.mark.parametrize("key", ["key = 'k'", "key = '7'\napproximate = 'k'\naccept = 'approximate'"])
+def test_feedback_leaves_out_a_formula_that_would_print_the_key(tmp_path, key):
+    body = f"[values]\nk = '2 + 4'\n[parts.answer]\nkind = 'number'\n{key}\n"
+    variant = variant_of(tmp_path, body + "mistakes = { change-for-ratio = 'k - 1', wrong-row = '4*3' }")
+    part = variant.parts["answer"]
+    assert part.mark("5").diagnosis == "change-for-ratio"
+    assert "6" not in part.feedback(part.mark("5"))
+    assert part.feedback(part.mark("12")).startswith("Your answer matches")
+
+
+def test_a_factor_has_no_word_beside_its_box_but_may_be_typed_with_one(tmp_path):
+    part = variant_of(tmp_path, "[parts.answer]\nkind = 'number'\nkey = '3'\nunit = 'factor'").parts["answer"]
+    assert (part.unit, part.shown_answer()) == ("", "3.00")
+    assert part.mark("3 times").verdict == "correct"
