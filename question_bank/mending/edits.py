@@ -107,7 +107,7 @@ class NewPrecision(Edit):
 
     def _edit(self, variant: Variant) -> Variant:
         amount = float(self.amount) if self.measure == "tolerance" or self.amount % 1 else int(self.amount)
-        change = {"decimals": None, "digits": None, "tolerance": None, self.measure: amount}
+        change: dict[str, Any] = {"decimals": None, "digits": None, "tolerance": None, self.measure: amount}
         part = variant.parts[self.part]
         if not _typed_in(part) or (part.kind == "expression" and self.measure != "tolerance"):
             raise AuthorError("this kind of part has no such precision")
@@ -119,7 +119,7 @@ class NewPolicy(Edit):
     accept: Literal["exact", "approximate", "either"]
 
     def _edit(self, variant: Variant) -> Variant:
-        part = variant.parts[self.part]
+        part: Part = variant.parts[self.part]
         lines = [typed.check for typed in _typed_in(part)]
         if not lines or "approximate" not in lines[0] or lines[0].get("accept") == self.accept:
             return variant

@@ -16,7 +16,9 @@ OPTIONS = """
 [parts.answer]
 kind = "{kind}"
 shuffle = false
-options = {{ one = {{ text = "one", right_if = 'true' }}, two = {{ text = "two" }}, three = {{ text = "three" }} }}
+options.one = {{ text = "one", right_if = 'true' }}
+options.two = {{ text = "two" }}
+options.three = {{ text = "three" }}
 """
 
 

@@ -55,7 +55,7 @@ def override_quiz(
         raise Refused("There is no override or excuse to take off.")
     whose = {"quiz_id": quiz.id, "membership_id": person.id}
     log.add(session, quiz, person, [_act(mark, reason, by, now).entry(before, score(), quiz.points, **whose)])
-    score_changed.send(session, **whose)
+    score_changed.send(session, quiz_id=quiz.id, membership_id=person.id)
 
 
 def override_question(

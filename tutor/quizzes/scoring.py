@@ -25,8 +25,8 @@ def rescore(sitting: Sitting, paper: Sequence[Sheet]) -> None:
     )
     sitting.undecided = sum(len(sheet.question.waiting) for sheet in paper)
     if not sitting.is_preview:
-        whose = {"quiz_id": sitting.quiz_id, "membership_id": sitting.membership_id}
-        score_changed.send(object_session(sitting), **whose)
+        session = object_session(sitting)
+        score_changed.send(session, quiz_id=sitting.quiz_id, membership_id=sitting.membership_id)
 
 
 def question_scores(paper: Sequence[Sheet]) -> list[Fraction]:

@@ -9,12 +9,14 @@ import pytest
 import sqlalchemy as sa
 
 from tests.clients import text_of
-from tests.quizzes import NEARLY, RIGHT, check, hand_in, save, start
+from tests.quizzes import NEARLY, RIGHT, check, hand_in, make_quiz, save, start
 from tutor.attempts.variants import load_variant
 from tutor.corrections.regrading import passes
+from tutor.courses.catalogue import copy_course
+from tutor.courses.people import add_member
 from tutor.handouts import making
 from tutor.jobs.table import run_next
-from tutor.models import Grade, Regrade, ScoreChange, StoredVariant
+from tutor.models import Course, Grade, Regrade, ScoreChange, StoredVariant, now
 from tutor.quizzes.paper import load_paper
 from tutor.quizzes.scoring import score_changed
 
@@ -133,6 +135,16 @@ def test_a_mended_key_reaches_a_later_export(session, exam, preview, act, jobs):
     assert f"<p>{100 * (math.exp(d) - 1):.1f}%" in key
 
 
+def test_a_copy_of_the_course_keeps_a_key_that_was_mended_everywhere(session, classroom, exam, preview, act):
+    act(preview(exam[0], everywhere="y", **MENDED), "apply")
+    twin = Course(title="Next term", time_zone="UTC", starts_on=now().date())
+    copy_course(session, classroom.place("instructor"), twin, 100)
+    person = add_member(session, twin, classroom.place("student").user, "Student")
+    sitting = start(session, make_quiz(session, twin, "homework", ["wrong-key"], fill=False), person)
+    check(session, sitting, change=typed(session, sitting))
+    assert sitting.score == 1
+
+
 def test_tries_are_replayed_in_order_with_their_hints(session, classroom, new_quiz, student, preview, act):
     quiz = new_quiz("homework", ["wrong-key"], hint_cost=Fraction(1, 4), tries=3)
     sitting = start(session, quiz, student)
@@ -215,7 +227,8 @@ def test_another_option_is_accepted_and_an_open_page_keeps_its_files(
 ):
     sitting = start(session, quiz := new_quiz("homework", ["every-kind"], fill=False, pool_size=1), student)
     check(session, sitting, scale="b")
-    file = f"{classroom.url}/sittings/{sitting.id}/variants/{sitting.questions[0].problem.variant_id}/exhibits/data"
+    drawn = sitting.questions[0].problem.variant_id
+    file = f"{classroom.url}/sittings/{sitting.id}/variants/{drawn}/exhibits/data"
     act(preview(quiz, "every-kind", part="scale", way="option", option="raw", verdict="accepted"), "apply")
     assert sitting.score == Fraction(1, 8)
     assert classroom.student.get(file).status_code == 200

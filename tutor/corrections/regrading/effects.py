@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -30,8 +31,9 @@ class Effect:
 
 
 def effects(session: Session, regrade: Regrade, staff: Membership) -> list[Effect]:
-    """By name. Until it is applied, these are sittings' scores as forecast; afterwards, questions' as logged."""
+    """By name: sittings' scores as forecast until it is applied, and questions' as logged afterwards."""
     who = (Membership.id, Membership.sort_name, Quiz.id, Quiz.title, Sitting.number)
+    query: sa.Select[*tuple[Any, ...]]
     if regrade.stage in (Stage.APPLIED, Stage.UNDONE):
         cause = Cause.REGRADE if regrade.stage is Stage.APPLIED else Cause.UNDO
         query = (

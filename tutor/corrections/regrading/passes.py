@@ -36,7 +36,8 @@ def carry_on(session: Session, regrade_id: int) -> datetime | None:
     regrade = session.get(Regrade, regrade_id, populate_existing=True)
     if regrade is None or regrade.reached is None:
         return None
-    number, reached = regrade.passes, regrade.reached
+    reached = regrade.reached
+    taken_up = (regrade.passes, reached)
     is_preview = regrade.stage not in (Stage.APPLIED, Stage.UNDONE)
     this_pass = (_Preview if is_preview else _Change)(session, regrade)
     if reached == BEFORE_THE_SITTINGS:
@@ -50,7 +51,7 @@ def carry_on(session: Session, regrade_id: int) -> datetime | None:
         if time.monotonic() - began > _SLICE_SECONDS:
             break
     lock(session, regrade)
-    if regrade.passes == number:  # otherwise a new preview has begun, from the start
+    if (regrade.passes, regrade.reached) == taken_up:  # unless a new preview has begun meanwhile
         this_pass.keep()
         regrade.reached = reached if sittings else None
     return now() if regrade.is_busy else None
@@ -100,7 +101,7 @@ class _Preview:
             )
         if reworded:
             warnings.append(
-                f"The new revision words the prompt differently in {reworded:,} of {len(variants):,} variants. "
+                f"The new revision has another prompt for {reworded:,} of {len(variants):,} variants. "
                 "They keep their old wording, so check that the new key answers it."
             )
         self._findings = (

@@ -24,6 +24,10 @@ from tutor.web.access import allow
 blueprint = Blueprint("marking", __name__, url_prefix=f"{PREFIX}/marking")
 
 _QUERIES_SHOWN = 100
+_OVERTAKEN = (
+    "This answer was marked or reworded while you had it open. "
+    "It is shown as it now stands, and your mark is not saved yet."
+)
 _SHARES = {"right": Fraction(1), "half": Fraction(1, 2), "wrong": Fraction(0)}
 
 
@@ -76,7 +80,7 @@ def mark(course_id: int, problem_id: int, part: str) -> ResponseReturnValue:
         except marking.Overtaken:
             db.session.rollback()
             sheet = load_paper(db.session, sitting)[question.position - 1]
-            fault = "This answer was marked or reworded while you had it open. It is shown as it now stands, and your mark is not saved yet."
+            fault = _OVERTAKEN
         if fault is None:
             if form.keep.data:
                 marking.save_comment(db.session, course_id, sheet.work.variant.question, form.comment.data)

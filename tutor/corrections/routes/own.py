@@ -56,8 +56,10 @@ def mine(course_id: int, quiz_id: int) -> ResponseReturnValue:
     )
     asked = queries.queries(db.session, Sitting.membership_id == me.id, Sitting.quiz_id == quiz.id)
     shown = page("mine", quiz=quiz, changes=changes, queries=asked)
-    for told in [*changes, *(each for each in asked if each.replied_at)]:
-        told.is_seen = True
+    for change in changes:
+        change.is_seen = True
+    for each in asked:
+        each.is_seen = each.replied_at is not None
     db.session.commit()
     return shown
 

@@ -46,7 +46,7 @@ def index(course_id: int) -> ResponseReturnValue:
 @allow(course_staff)
 def new(course_id: int) -> ResponseReturnValue:
     me, bank, form = current_membership(), bank_of(current_course()), RegradeForm()
-    quiz = visible_quiz(id) if (id := asked_id("quiz")) else None
+    quiz = visible_quiz(quiz_id) if (quiz_id := asked_id("quiz")) else None
     reach = Reach(course_id, quiz.id if quiz else None, request.args.get("question") or None)
     subject = find_subject(db.session, reach, bank)
     if reach.question and subject is None:
