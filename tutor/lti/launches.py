@@ -105,8 +105,8 @@ def _verified(session: Session, platform: Platform, token: str) -> dict[str, Any
             issuer=platform.issuer,
             leeway=SKEW,
         )
-        audiences = claims["aud"] if isinstance(claims["aud"], list) else [claims["aud"]]
-        if (claims.get("azp") or (audiences[0] if len(audiences) == 1 else None)) != platform.client_id:
+        ours = platform.client_id
+        if claims["aud"] not in (ours, [ours]) or (claims.get("azp") or ours) != ours:  # no other is trusted
             raise jwt.InvalidAudienceError
     except jwt.ExpiredSignatureError:
         raise Refusal(EXPIRED) from None

@@ -42,9 +42,10 @@ class FreePlaces:
                 self._by_clue[clue].append(place)
 
     def surely(self, person: LmsPerson) -> Membership | None:
+        return next(iter(self._with("subject", person.subject)), None) or self.listed(person)
+
+    def listed(self, person: LmsPerson) -> Membership | None:
         """People can often change their email or ID in an LMS, so neither leads to anyone's work."""
-        if known := self._with("subject", person.subject):
-            return known[0]
         found = self._with("id", person.student_id) or [
             place
             for place in self._with("email", person.email)
@@ -130,7 +131,7 @@ def admit(session: Session, course: LmsCourse, said: Person, user: User) -> Memb
 
 def _settle(session: Session, person: LmsPerson, user: User, own: Membership | None) -> Membership:
     free = FreePlaces(session, person.lms_course)
-    place = person.membership or free.surely(person)
+    place = person.membership or (free.listed(person) if own and not own.on_roster else free.surely(person))
     if place and place.user_id not in (None, user.id):
         if own is None:
             person.membership = place

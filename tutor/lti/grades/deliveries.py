@@ -14,7 +14,7 @@ from tutor.db import upsert
 from tutor.jobs.table import Lane, ask, job, wait_after
 from tutor.lti import targets
 from tutor.lti.errors import CallFailed
-from tutor.lti.grades.scores import BLANK, score_of
+from tutor.lti.grades.scores import BLANK, for_canvas, score_of
 from tutor.lti.messages import SCORE_SCOPE
 from tutor.models import Delivery, GradeColumn, LmsCourse, LmsPerson, Membership, Quiz, Role, now
 from tutor.quizzes.dates import GRACE
@@ -168,6 +168,6 @@ def _post(session: Session, course: LmsCourse, delivery: Delivery) -> None:
             [SCORE_SCOPE],
             f"{path.rstrip('/')}/scores{mark}{query}",
             is_post=True,
-            data=json.dumps(delivery.score | sender),
+            data=json.dumps(delivery.score | sender | for_canvas(delivery.score, delivery.sent_at)),
             content_type="application/vnd.ims.lis.v1.score+json",
         )

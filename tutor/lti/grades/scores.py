@@ -1,5 +1,6 @@
 """What an LMS may be told about a result. It is never more than the student may know."""
 
+from datetime import datetime
 from fractions import Fraction
 from typing import Any
 
@@ -17,19 +18,30 @@ def score_of(result: Result, marks_are_out: bool) -> Score:
     if result.share is None or not result.is_released:
         return BLANK
     if result.unmarked:
-        return {"activityProgress": "Submitted", "gradingProgress": "PendingManual"}
+        return {"activityProgress": "Submitted", "gradingProgress": "PendingManual"} | _handed_in(result)
     return _graded(result, result.share)
 
 
 def _graded(result: Result, share: Fraction) -> Score:
     points = result.quiz.points or 1
-    score: Score = {
+    return {
         "scoreGiven": round(float(share * points), 6),
         "scoreMaximum": float(points),
         "activityProgress": "InProgress" if result.state is State.IN_PROGRESS else "Completed",
         "gradingProgress": "FullyGraded",
-    }
-    if result.counted and (ended := result.counted.ended_at):  # or Canvas calls it late if its release is
-        on_time = ended if result.is_late else min(ended, result.window.due_at or ended)
-        score["submission"] = {"submittedAt": on_time.isoformat(timespec="milliseconds")}
-    return score
+    } | _handed_in(result)
+
+
+def _handed_in(result: Result) -> Score:
+    """Without this, Canvas calls work late if its release is."""
+    if not (result.counted and (ended := result.counted.ended_at)):
+        return {}
+    on_time = ended if result.is_late else min(ended, result.window.due_at or ended)
+    return {"submission": {"submittedAt": on_time.isoformat(timespec="milliseconds")}}
+
+
+def for_canvas(score: Score, last_sent_at: datetime | None) -> Score:
+    """Canvas counts every score as another attempt unless told not to, and refuses those past its limit."""
+    handed_in = score.get("submission", {}).get("submittedAt")
+    is_new = bool(handed_in) and (last_sent_at is None or last_sent_at < datetime.fromisoformat(handed_in))
+    return {"https://canvas.instructure.com/lti/submission": {"new_submission": is_new}}

@@ -1,0 +1,146 @@
+"""From an LMS's frame to its gradebook, over HTTP, with Open edX's code as the platform."""
+
+import re
+import time
+from urllib.parse import urlencode
+
+import pytest
+import sqlalchemy as sa
+from playwright.sync_api import expect
+from sqlalchemy.orm import Session
+
+from tests import quizzes
+from tests.browser.accessibility import DESKTOP, PHONE, assert_accessible
+from tests.clients import PASSWORD
+from tests.lms import Lms
+from tutor.db import engine_options
+from tutor.models import Course, Site, Sitting
+from tutor.quizzes.paper import load_paper
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def records(server):
+    engine = sa.create_engine(**engine_options(server.settings), poolclass=sa.NullPool)
+    with Session(engine, expire_on_commit=False) as session:
+        yield session
+
+
+@pytest.fixture
+def lms(server):
+    """It is at localhost and the site at 127.0.0.1, which to a browser are different sites."""
+    yield (lms := Lms(server.url))
+    lms.stop()
+
+
+def check(page):
+    for device in (PHONE, DESKTOP):
+        page.set_viewport_size(device["viewport"])
+        assert_accessible(page)
+
+
+def eventually(is_so):
+    deadline = time.monotonic() + 90
+    while not is_so():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def test_launch_deep_link_sit_and_regrade_through_an_outage(chromium, browser, server, lms, records):
+    def new_page():
+        return browser.new_context(base_url=server.url, **DESKTOP).new_page()
+
+    def framed(page, *arguments, **options):
+        page.goto(f"{lms.url}/course?{urlencode({'url': lms.begin(*arguments, **options)})}")
+        return page.frame_locator("iframe")
+
+    admin = new_page()
+    admin.goto(re.search(r"/first-admin/\S+", server.output)[0])
+    admin.get_by_label("Username").fill("admin")
+    admin.locator("[type=password]").fill(PASSWORD)
+    admin.keyboard.press("Enter")
+    admin.wait_for_url("**/courses/new")
+    admin.goto("/admin/lms/new")
+    for name, value in lms.details.items():
+        admin.locator(f"[name={name}]").fill(value)
+    check(admin)
+    admin.get_by_role("button", name="Save").click()
+    expect(admin.get_by_text("Test LMS is registered")).to_be_visible()
+    check(admin)
+
+    lms.enrol("ida_bell", "#Instructor")
+    lms.enrol("sam_lee")
+    lms.enrol("jo_wu")
+    teacher = new_page()
+    teacher.goto(lms.begin("ida_bell", "instructor"))
+    expect(teacher.get_by_text("Welcome, Ida Bell")).to_be_visible()
+    check(teacher)
+    teacher.get_by_role("button", name="Start with a new account").click()
+    teacher.get_by_label("Time zone").select_option("UTC")
+    check(teacher)
+    teacher.get_by_role("button", name="Make the course").click()
+    teacher.wait_for_url("**/courses/*")
+    home, course = teacher.url, records.scalars(sa.select(Course)).one()
+    quiz = quizzes.make_quiz(
+        records, course, "homework", ["exact-change-from-output"], False, pool_size=1, title="Week 1"
+    )
+
+    dialog = teacher.context.new_page()
+    frame = framed(dialog, "ida_bell", "instructor", pick=True)
+    frame.get_by_label("Week 1").check()
+    frame.get_by_role("button", name="Add to the LMS").click()
+    expect(frame.get_by_text("Link added")).to_be_visible()
+
+    frame = framed(new_page(), "sam_lee", link=0)
+    frame.get_by_role("button", name="Start with a new account").click()
+    frame.get_by_role("button", name="Start", exact=True).click()
+    expect(frame.get_by_role("button", name="Check")).to_be_visible()
+    (sheet,) = load_paper(records, records.scalars(sa.select(Sitting)).one())
+    (part,) = sheet.work.variant.parts.values()
+    frame.get_by_role("textbox").first.fill(part.wrong_answers()["ratio-for-change"])
+    frame.get_by_role("button", name="Check").click()
+    frame.get_by_role("button", name="Review and hand in").click()
+    frame.get_by_role("button", name="Hand in", exact=True).click()
+    eventually(lambda: lms.scores and lms.scores[-1]["activityProgress"] == "Completed")
+    assert lms.marks("sam_lee")[-1] == 0
+
+    lms.stop()
+    teacher.goto(f"{home}/problems/{sheet.question.problem_id}")
+    teacher.get_by_role("link", name=re.compile("Mend this key|regrade")).first.click()
+    teacher.get_by_label("Type a new key").check()
+    teacher.get_by_label("Formula", exact=True).fill("100*exp(fit.x.coef)")
+    teacher.get_by_label("Reason").fill("The lecture used the other convention.")
+    teacher.get_by_role("button", name="Preview who gains").click()
+    teacher.get_by_role("button", name="Apply the regrade").click()
+    expect(teacher.get_by_text("1 gained")).to_be_visible()
+    eventually(lambda: "did not answer" in teacher.goto(f"{home}/lms").text())
+    expect(teacher.get_by_text("Sam Lee, Week 1: waiting")).to_be_visible()
+    expect(teacher.get_by_text("3 listed")).to_be_visible()
+    server.stop()
+    lms.start()
+    server.start()
+    check(teacher)
+    eventually(lambda: lms.marks("sam_lee")[-1] == quiz.points)
+
+    # Under this name for loopback, over plain http, Chromium drops every cookie in a frame, as Safari may.
+    lms.tool_url = f"http://logtutor.test:{server.port}"
+    records.execute(sa.update(Site).values(address=lms.tool_url))
+    records.commit()
+    flags = ["--host-resolver-rules=MAP logtutor.test 127.0.0.1", "--no-proxy-server"]
+    with browser.browser_type.launch(executable_path=chromium, args=flags) as strict:
+        page = strict.new_page()
+        frame = framed(page, "ida_bell", "instructor", pick=True)
+        with page.context.expect_page() as opened:
+            frame.get_by_role("link", name="Open in a new window").click()
+        opened.value.get_by_label("Week 1").check()
+        check(opened.value)
+        opened.value.get_by_role("button", name="Add to the LMS").click()
+        expect(frame.get_by_text("Link added")).to_be_visible()
+
+        page = strict.new_page()
+        with page.context.expect_page() as opened:
+            framed(page, "jo_wu", link=0).get_by_role("link", name="Open in a new window").click()
+        opened.value.get_by_role("button", name="Start with a new account").click()
+        opened.value.get_by_role("button", name="Start", exact=True).click()
+        expect(opened.value.get_by_role("button", name="Check")).to_be_visible()
