@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from question_bank.language.declaration import Declaration, Id
-from question_bank.regression.features import SPECIAL, Base, Feature, Shape
+from question_bank.regression.features import IN_WORDS, SPECIAL, Base, Feature, Shape
 from question_bank.regression.scenario import Scenario
 from question_bank.regression.variable import Kind, Role
 
@@ -36,14 +36,18 @@ class Needs(Declaration):
         if missing := self.roles.difference(scenario.variables):
             return f"the question needs a {_listed(missing, 'and a')}"
         if lacking := self.features - has:
-            return f"the question needs data marked {_listed(lacking, 'and')}"
+            return f"the question needs data {_described(lacking, 'and')}"
         if self.any_of and not self.any_of & has:
-            return f"the question needs data marked {_listed(self.any_of, 'or')}"
+            return f"the question needs data {_described(self.any_of, 'or')}"
         special = frozenset() if self.only else SPECIAL - self.features - self.any_of - self.allow
         if unwanted := has & (self.without | special):
-            return f"the question is not written for data marked {_listed(unwanted, 'or')}"
+            return f"the question is not written for data {_described(unwanted, 'or')}"
         return None
 
 
 def _listed(items: Iterable[object], joint: str) -> str:
     return f" {joint} ".join(sorted(map(str, items)))
+
+
+def _described(features: Iterable[str], joint: str) -> str:
+    return _listed((IN_WORDS[feature] for feature in features), joint)

@@ -90,6 +90,7 @@ class Scenario(Declaration):
         x, y = self.variables["x"], self.variables["y"]
         implied: dict[Feature, bool] = {
             "real": self.data is not None,
+            "bundled": self.data is not None and self.data.dataset is not None,
             "simulated": self.data is None,
             "people": self.cases.people,
             "theory": self.theory is not None,

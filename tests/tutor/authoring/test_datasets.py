@@ -39,6 +39,11 @@ def test_wages_give_the_published_percent(author, plus_one, slope, percent):
         assert ends == pytest.approx([0.06239300, 0.09316737], abs=5e-9)
 
 
+def test_wages_serve_the_questions_on_groups(author):
+    author.add_data(shared("wages.csv"), {"shape:wage:educ": "log-linear"}, y="wage", x="educ", group="sex")
+    assert author.latest("own").report["trials"]["group-gap-as-percent"] == ""
+
+
 def test_schools_give_the_published_points(author):
     fields = {"y": "grad", "x": "sat", "group": "public", "share": "whole", "kind:grad": "rate"}
     assert suggested(author.describe(shared("mn-schools.csv"), fields)) == "grad ~ log(sat)"
