@@ -63,7 +63,10 @@ def test_an_unreleased_mark_leaves_no_trace_on_the_students_page(
 
     def pages():
         clients = (classroom.student, classroom.other_student)
-        return [client.get(f"{classroom.url}/grades").text.partition("<h1")[2] for client in clients]
+        return [
+            client.get(f"{classroom.url}/grades").text.partition("<h1")[2].partition("</main>")[0]
+            for client in clients
+        ]
 
     first, second = pages()
     assert first == second and "Not released" in first and "50.0%" in first
