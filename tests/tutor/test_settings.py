@@ -19,6 +19,9 @@ def test_the_environment_overrides_the_file(tmp_path):
     ("text", "message"),
     [
         ('DATABASE = "x"', "sets DATABASE, which is not one of"),
+        ('OPEN_SIGN_UP = "perhaps"', "must be True or False"),
+        ("GUEST_DAYS = 0", "whole number from 1"),
+        ('PROXIES = "nginx"', "PROXIES must look like"),
         ("DATA = 3", "text in quotes"),
         ('BASE_URL = "tutor.example.edu"', "BASE_URL must look like"),
         ("DATA = /var/lib", "Cannot read the settings file"),
@@ -28,3 +31,9 @@ def test_a_mistake_in_the_file_is_named(tmp_path, text, message):
     (tmp_path / "site.py").write_text(text)
     with pytest.raises(SiteError, match=message):
         load_settings({"LOGTUTOR_CONFIG": str(tmp_path / "site.py")})
+
+
+def test_switches_and_numbers_can_come_from_either_place(tmp_path):
+    (tmp_path / "site.py").write_text("GUEST_PRACTICE = False\nGUEST_DAYS = 30")
+    settings = load_settings({"LOGTUTOR_CONFIG": str(tmp_path / "site.py"), "LOGTUTOR_OPEN_SIGN_UP": "no"})
+    assert settings == Settings(guest_practice=False, guest_days=30, open_sign_up=False)

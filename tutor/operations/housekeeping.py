@@ -25,6 +25,7 @@ from tutor.models import (
     now,
 )
 
+EXPIRING = (BrowserSession, OneTimeLink, StaffLink, RegistrationLink, Tally)
 _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 KEPT_AFTER_FAILING = timedelta(days=30)
 # Each batch keeps other writers off SQLite, and a guest may take thousands of rows with them.
@@ -41,8 +42,7 @@ def schedule(session: Session) -> None:
 @job("expire")
 def expire(session: Session, _site: int) -> datetime:
     moment = now()
-    expiring = (BrowserSession, OneTimeLink, StaffLink, RegistrationLink, Tally)
-    more = [_delete_some(session, kind, kind.expires_at <= moment) for kind in expiring]
+    more = [_delete_some(session, kind, kind.expires_at <= moment) for kind in EXPIRING]
     passing = (RosterUpload, GradeUpload, DraftVariant, Launch)
     more += [_delete_some(session, kind, kind.created_at < moment - _DAY) for kind in passing]
     failed = Letter.due_at.is_(None) & (Letter.created_at < moment - KEPT_AFTER_FAILING)
