@@ -146,13 +146,18 @@ def _uses(session: Session, file: CourseFile) -> list[tuple[QuizItem, Quiz]]:
 
 def _redraw_pools(session: Session, file: CourseFile) -> None:
     """Those who start from now on get the new revision. A sitting keeps the variants that it was dealt."""
+    published = sa.select(Quiz).where(Quiz.course_id == file.course_id, Quiz.published_at.is_not(None))
+    # All are locked first, so that no hand that is being drawn from the old revision can follow these out.
+    items = {
+        quiz: pools.lock_items(session, quiz) for quiz in session.scalars(published.order_by(Quiz.id)).all()
+    }
     names = StoredVariant.question if file.kind is FileKind.QUESTION else StoredVariant.scenario
-    pooled = sa.select(QuizItem.id, QuizItem.quiz_id).join(Quiz).join(PooledVariant).join(StoredVariant)
-    pooled = pooled.where(Quiz.course_id == file.course_id, names == file.name).distinct()
-    stale = {row.id: row.quiz_id for row in session.execute(pooled)}
-    for quiz in (session.get_one(Quiz, id) for id in sorted(set(stale.values()))):
-        pools.empty_pools(session, [item for item in pools.lock_items(session, quiz) if item.id in stale])
-        editing.refill(session, quiz)
+    pooled = sa.select(QuizItem.id).join(Quiz).join(PooledVariant).join(StoredVariant)
+    stale = set(session.scalars(pooled.where(Quiz.course_id == file.course_id, names == file.name)))
+    for quiz in items:
+        if emptied := [item for item in items[quiz] if item.id in stale]:
+            pools.empty_pools(session, emptied)
+            editing.refill(session, quiz)
 
 
 def has_old_work(session: Session, file: CourseFile) -> bool:

@@ -58,6 +58,9 @@ def add_hands(session: Session, quiz: Quiz, items: Sequence[QuizItem]) -> None:
     unlike = set(session.scalars(printed))
     drawn = [(item, Recipe.of(quiz, item), draw_hand(bank, quiz, item, unlike)) for item in items]
     current = lock_items(session, quiz)
+    if bank_of(quiz.course) is not bank:  # a revision was published meanwhile, perhaps to mend a key
+        add_hands(session, quiz, items)
+        return
     for item, recipe, variants in drawn:
         if item in current and Recipe.of(quiz, item) == recipe:
             for place, variant in enumerate(variants):

@@ -9,6 +9,7 @@ from tests.clients import text_of
 from tests.own_questions import EXAMPLE, Author, rents
 from tutor.courses.bank import bank_of, drill_bank
 from tutor.models import Course, Problem, Revision, StoredVariant
+from tutor.quizzes import pools
 from tutor.quizzes.paper import load_paper
 
 WRONG_KEY = EXAMPLE.replace("key = '100*(factor^years - 1)'", "key = '100*(factor^years - 1) + 7'")
@@ -52,6 +53,24 @@ def test_old_work_marks_as_it_did_and_a_mended_key_offers_a_regrade(author, sess
     assert "+ 7" not in load_paper(session, late)[0].work.variant.parts["answer"].check["key"]
     link = re.search(r'href="([^"]*)">regrade their work', author.client.get(author.editor("towns")).text)[1]
     assert "new revision" in text_of(author.client.get(link, follow_redirects=True))
+
+
+def test_a_hand_drawn_while_a_key_is_mended_is_drawn_again(author, session, classroom, monkeypatch):
+    author.write("towns", WRONG_KEY)
+    quiz = quizzes.make_quiz(session, classroom.course, questions=["towns"], fill=False)
+    draw_hand = pools.draw_hand
+
+    def overtaken(*arguments):
+        hand = draw_hand(*arguments)
+        monkeypatch.setattr(pools, "draw_hand", draw_hand)
+        author.write("towns")
+        return hand
+
+    monkeypatch.setattr(pools, "draw_hand", overtaken)
+    pools.add_hands(session, quiz, quiz.items)
+    assert session.scalars(sa.select(StoredVariant.revision)).all() == [
+        author.bank.questions["towns"].revision
+    ]
 
 
 def test_two_editors_lose_nothing(author, session, classroom):
