@@ -57,6 +57,7 @@ def draw(
                 raise AuthorError("a formula is nested too deeply, or a number is too large") from error
             except Redraw as unsuitable:
                 reasons[str(unsuitable)] += 1
+                budget.spend(1)  # a sample that is thrown away has taken time too
         where = f" on {scenario}" if scenario else ""
         raise AuthorError(
             f"none of {MAX_DRAWS} draws{where} was kept, mostly because {reasons.most_common(1)[0][0]}"

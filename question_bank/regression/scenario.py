@@ -9,7 +9,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from question_bank.expressions import ExpressionError, Node, names, parse_formula
+from question_bank.expressions import ExpressionError, Node, names, parse_formula, walk
 from question_bank.expressions.columns import evaluate_columns
 from question_bank.language.declaration import Declaration, Formula, Name, Text
 from question_bank.language.errors import AuthorError, Redraw, at
@@ -23,6 +23,7 @@ from question_bank.regression.table import MAX_COLUMNS, MIN_ROWS, Data, Table
 from question_bank.regression.variable import Phrase, Variable
 
 MAX_SAMPLE = 5_000
+_OPERATIONS_PER_UNIT = 100
 
 
 class Cases(Declaration):
@@ -145,7 +146,9 @@ class Scenario(Declaration):
         columns = dict(table)
 
         def evaluate(formula: Node) -> Array:
-            return evaluate_columns(scope.bind(formula, keep=columns), columns)
+            bound = scope.bind(formula, keep=columns)
+            scope.budget.spend(len(walk(bound)) * n // _OPERATIONS_PER_UNIT)
+            return evaluate_columns(bound, columns)
 
         for name, column in self.columns.items():
             with at(f"columns.{name}"), np.errstate(all="ignore"):

@@ -79,14 +79,22 @@ def test_a_greedy_file_is_refused_within_the_cap(name):
     assert any(words in faults for words in expected.split("|")), faults
 
 
-def test_redraws_times_fits_are_bounded():
-    scenario = b"""format = 1\ntitle = 'Big'\nshape = 'linear'\nstory = 'S.'\ndata.file = 'big.csv'
-    cases = { one = 'a', many = 'b' }
-    columns = { u = { role = 'y', label = 'u' }, w = { role = 'x', label = 'w' } }"""
+@pytest.mark.parametrize(
+    ("formula", "models"),
+    [("u", 8), ("u" + "+ln(u)" * 160, 0)],
+    ids=["redraws times fits", "a costly column"],
+)
+def test_work_on_a_large_table_is_bounded(formula, models):
+    scenario = f"""format = 1\ntitle = 'Big'\nshape = 'linear'\nstory = 'S.'\ndata.file = 'big.csv'
+    cases = {{ one = 'a', many = 'b' }}
+    columns.v = {{ role = 'y', label = 'v', formula = '{formula}' }}
+    columns.w = {{ role = 'x', label = 'w' }}"""
     data = b"u,w\n" + b"".join(b"%d,%d\n" % (1 + i % 97, i) for i in range(100_000))
-    models = "".join(LINE.replace("fit", f"fit{i}") for i in range(8))
-    text = question(models, top="scenario.only = ['big']\nrequire = ['false']")
-    assert "too much work" in faults_of(text, **{"scenarios/big.toml": scenario, "scenarios/big.csv": data})
+    fits = "".join(LINE.replace("fit", f"fit{i}") for i in range(models))
+    text = question(fits, top="scenario.only = ['big']\nrequire = ['false']")
+    assert "too much work" in faults_of(
+        text, **{"scenarios/big.toml": scenario.encode(), "scenarios/big.csv": data}
+    )
 
 
 @pytest.mark.parametrize("prompt", [">" * 9000, "[" * 9000, "*a " * 3000, "- " * 4500])
