@@ -69,8 +69,8 @@ def start() -> ResponseReturnValue:
     if problem is None:
         return _drill_done(user, drill, left)
     NEW_PROBLEMS.spend(db.session, user.id)  # here, it shares the problem's commit
+    refit_if_due(db.session, problem.id, now())
     db.session.commit()
-    refit_if_due(db.sessionmaker, problem.id, now())
     return _to_problem(problem)
 
 

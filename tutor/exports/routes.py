@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from datetime import timedelta
 from fractions import Fraction
 from uuid import UUID
 
-import sqlalchemy as sa
 from flask import Blueprint, Response, abort, flash, redirect, request, stream_with_context, url_for
 from flask.typing import ResponseReturnValue
 
@@ -35,7 +33,6 @@ blueprint = Blueprint(
 )
 
 MAX_UPLOAD_BYTES = 20 * 2**20
-_UPLOAD_LIFETIME = timedelta(days=1)
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
@@ -120,7 +117,6 @@ def upload(course_id: int) -> ResponseReturnValue:
     except TableError as error:
         raise Refused(str(error)) from error
     name = file.filename[-100:] if download.content is content else "grades.csv"
-    db.session.execute(sa.delete(GradeUpload).where(GradeUpload.created_at < now() - _UPLOAD_LIFETIME))
     db.session.add(
         kept := GradeUpload(membership_id=cohort.staff.id, filename=name, content=download.content)
     )

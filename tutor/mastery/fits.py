@@ -2,11 +2,12 @@
 
 from dataclasses import asdict
 from datetime import datetime
-from threading import Thread
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session, sessionmaker
+from sqlalchemy.orm import Session
 
+from tutor.db import upsert
+from tutor.jobs.table import ask, job
 from tutor.mastery.evidence import Evidence
 from tutor.mastery.from_attempts import read_entries
 from tutor.mastery.model import DAY_ONE, Model
@@ -28,36 +29,27 @@ def load_model(session: Session, fit_id: int | None) -> Model:
     return Model(**weights) if weights else DAY_ONE
 
 
-def refit_if_due(sessions: sessionmaker[Session], problem_id: int, now: datetime) -> Thread | None:
-    """Starts a fit in the background if problems' ids have gone far enough since the last one began.
-
-    Call it after committing. A fit that is cut short leaves the old weights in use until the next is due.
-    """
+def refit_if_due(session: Session, problem_id: int, now: datetime) -> bool:
+    """Asks for a fit if problems' ids have gone far enough since the last one began. The caller commits."""
     if problem_id < FIRST_FIT_AT:
-        return None
-    with sessions() as session:
-        last = sa.select(ModelFit.id, ModelFit.through_problem).order_by(ModelFit.id.desc()).limit(1)
-        last_id, through = session.execute(last).first() or (0, 0)
-        if problem_id < through + min(through * GROWTH_BETWEEN_FITS, MOST_BETWEEN_FITS):
-            return None
-        session.add(ModelFit(id=last_id + 1, through_problem=problem_id, started_at=now))
-        try:
-            session.commit()
-        except sa.exc.IntegrityError:
-            return None  # another worker has taken it on
-    thread = Thread(target=_refit, args=(sessions, last_id + 1), name="mastery-fit", daemon=True)
-    thread.start()
-    return thread
+        return False
+    last = sa.select(ModelFit.id, ModelFit.through_problem).order_by(ModelFit.id.desc()).limit(1)
+    last_id, through = session.execute(last).first() or (0, 0)
+    if problem_id < through + min(through * GROWTH_BETWEEN_FITS, MOST_BETWEEN_FITS):
+        return False
+    begun = {"id": last_id + 1, "through_problem": problem_id, "started_at": now}
+    session.execute(upsert(session, ModelFit).on_conflict_do_nothing(), begun)  # another worker may be here
+    ask(session, _refit, last_id + 1)
+    return True
 
 
-def _refit(sessions: sessionmaker[Session], fit_id: int) -> None:
+@job("refit-mastery")
+def _refit(session: Session, fit_id: int) -> None:
     from tutor.mastery.fitting import fit  # SciPy is slow to load, and most workers never need it
 
-    with sessions() as session:
-        students = _recent_students(session)
-    weights = asdict(fit(students))
-    with sessions.begin() as session:
-        session.execute(sa.update(ModelFit).where(ModelFit.id == fit_id).values(weights=weights))
+    weights = asdict(fit(_recent_students(session)))
+    unfitted = sa.update(ModelFit).where(ModelFit.id == fit_id, ModelFit.weights.is_(None))
+    session.execute(unfitted.values(weights=weights))
 
 
 def _recent_students(session: Session) -> list[list[Evidence]]:

@@ -14,7 +14,7 @@ class ModelFit(Base):
 
     __tablename__ = "model_fits"
 
-    # Counts from 1. The worker that manages to insert the next number is the one that does the fitting.
+    # Counts from 1. Workers that ask for a fit at the same time choose the same number, so get one.
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     through_problem: Mapped[int]  # the id that problems had reached
     weights: Mapped[dict[str, Any] | None] = mapped_column(sa.JSON(none_as_null=True))  # none until it ends

@@ -10,9 +10,9 @@ import pytest
 import sqlalchemy as sa
 
 from tests.problems import answer, give
+from tests.quizzes import run_jobs
 from tests.tutor.mastery.course import NOW
 from tutor.attempts import recording
-from tutor.db import db
 from tutor.mastery import fits
 from tutor.mastery.from_attempts import read_entries
 from tutor.mastery.milestones import best_standings
@@ -182,7 +182,7 @@ def test_a_guests_work_is_merged_in_order_and_lowers_no_best_standing(member, ne
     assert_rebuilds_the_same(session, user_id)
 
 
-def test_a_sites_own_attempts_improve_its_model_unasked(app, session, monkeypatch):
+def test_a_sites_own_attempts_improve_its_model_unasked(session, monkeypatch):
     """The author calls both questions easy. The simulated class finds one of them hard."""
     rng = Random(0)
     for _ in range(8):
@@ -191,12 +191,9 @@ def test_a_sites_own_attempts_improve_its_model_unasked(app, session, monkeypatc
         for _ in range(3):
             send(session, hard := give(session), RIGHT if rng.random() < 0.2 else RATIO)
             send(session, easy := give(session, "two-parts"), {"factor": "1.25", "price": "100"})
-    with app.app_context():
-        sessions = db.sessionmaker
     monkeypatch.setattr(fits, "FIRST_FIT_AT", easy.id)
-    assert fits.refit_if_due(sessions, easy.id - 1, tick()) is None
-    fits.refit_if_due(sessions, easy.id, tick()).join()
-    assert fits.refit_if_due(sessions, easy.id + 1, tick()) is None
+    assert [fits.refit_if_due(session, easy.id + step, tick()) for step in (-1, 0, 1)] == [False, True, False]
+    run_jobs(session)
 
     fitted = fits.load_model(session, fits.latest_fit_id(session))
     for problem, truth in ((hard, 0.2), (easy, 1)):

@@ -1,7 +1,6 @@
 """Importing a class list, and matching those who joined by code to their places on it."""
 
 from collections.abc import Sized
-from datetime import timedelta
 from uuid import UUID
 
 import sqlalchemy as sa
@@ -16,7 +15,7 @@ from tutor.courses.rosters.plan import carry_out, make_plan
 from tutor.courses.rosters.reading import read_roster
 from tutor.courses.routes.pages import page, saved
 from tutor.db import db, lock
-from tutor.models import RosterUpload, now
+from tutor.models import RosterUpload
 from tutor.spreadsheets import TableError
 from tutor.web.access import allow
 from tutor.web.filters import counted
@@ -24,7 +23,6 @@ from tutor.web.filters import counted
 blueprint = Blueprint("rosters", __name__, url_prefix="/courses/<int:course_id>/roster")
 
 MAX_UPLOAD_BYTES = 20 * 2**20
-_UPLOAD_LIFETIME = timedelta(days=1)
 
 
 @blueprint.route("", methods=["GET", "POST"])
@@ -40,7 +38,6 @@ def upload(course_id: int) -> ResponseReturnValue:
         read_roster(content)
     except TableError as error:
         return page("roster_upload", error=str(error))
-    db.session.execute(sa.delete(RosterUpload).where(RosterUpload.created_at < now() - _UPLOAD_LIFETIME))
     kept = RosterUpload(course_id=course_id, content=content)
     db.session.add(kept)
     db.session.commit()
