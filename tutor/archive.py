@@ -55,7 +55,7 @@ def tables_of(connection: sa.Connection) -> list[sa.Table]:
 
 def write(connection: sa.Connection, path: Path, progress: Progress = lambda _: None) -> int:
     """Returns the number of rows. The connection must be in a transaction that sees one moment."""
-    revision = connection.scalars(
+    revision: str = connection.scalars(
         sa.select(sa.column("version_num")).select_from(sa.table(VERSION_TABLE))
     ).one()
     header = Header(FORMAT, version("logtutor"), revision, datetime.now(UTC).isoformat(timespec="seconds"))

@@ -17,10 +17,9 @@ _SERVER = "_granian"
 
 
 class Formatter(logging.Formatter):
-    converter = time.gmtime
-
     def __init__(self) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s", "%Y-%m-%dT%H:%M:%SZ")
+        self.converter = time.gmtime
 
     def format(self, record: logging.LogRecord) -> str:
         record.exc_text = None  # another formatter may have left its own here

@@ -62,9 +62,9 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
 def _convert(name: str, kind: object, value: object) -> Any:
     try:
         if kind is bool:
-            return BOOL.convert(str(value), None, None)
+            return BOOL(str(value))
         if kind is int:
-            return IntRange(1, _MOST_DAYS).convert(str(value), None, None)
+            return IntRange(1, _MOST_DAYS)(str(value))
     except BadParameter:
         wanted = "True or False" if kind is bool else f"a whole number from 1 to {_MOST_DAYS}"
         raise SiteError(f"{name} must be {wanted}, not {value!r}.") from None

@@ -32,9 +32,15 @@ def test_security_events_are_logged_by_number(member, client, log):
     events = [
         re.fullmatch(r"[\d-]+T[\d:]+Z INFO tutor\.audit: (\S+) .*address=127.0.0.1 .*", x)[1] for x in lines
     ]
-    assert (
-        events == "account-made signed-in wrong-password wrong-password refused dead-link signed-out".split()
-    )
+    assert events == [
+        "account-made",
+        "signed-in",
+        "wrong-password",
+        "wrong-password",
+        "refused",
+        "dead-link",
+        "signed-out",
+    ]
     assert not any(secret in log() for secret in (TYPED, PASSWORD, "ada"))
 
 

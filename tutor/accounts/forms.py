@@ -121,7 +121,7 @@ class ChangeEmailForm(FlaskForm):  # type: ignore[misc]
 class ConfirmationForm(FlaskForm):  # type: ignore[misc]
     """Before a step that someone at an unattended screen must not take."""
 
-    confirmation = _current_password("Your password", _is_own_password)
+    confirmation = _current_password("First, your password", _is_own_password)
 
     def confirmed(self) -> bool:
         if current_user().password_hash is None:  # a guest, or someone who comes only from an LMS

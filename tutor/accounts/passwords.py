@@ -63,12 +63,12 @@ def check_password(session: Session, user: User | None, name: str, password: str
         limit = FEWER_TRIES if FAILURES_FROM_ADDRESS.used_up_until(session, proxy.network()) else TRIES
     limit.spend(session, account)
     session.commit()
-    if _matches(user and user.password_hash, password):
+    if _matches(user.password_hash if user else None, password):
         limit.forget(session, account)
         return True
     FAILURES_FROM_ADDRESS.allows(session, proxy.network())
     session.commit()
-    audit.record("wrong-password", user=user and user.id)
+    audit.record("wrong-password", user=user.id if user else None)
     return False
 
 

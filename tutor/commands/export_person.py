@@ -30,7 +30,7 @@ def command(user: str, out: Path | None, replace: bool) -> None:
         refuse_to_overwrite(out, replace)
     with person_named(user) as person, private_file(out) if out else click.open_file("-", "wb") as file:
         file.writelines(piece.encode() for piece in export(db.session, person, for_themselves=False))
-        audit.record("data-exported", user=person.user and person.user.id)
+        audit.record("data-exported", user=person.user_id)
 
 
 @contextmanager

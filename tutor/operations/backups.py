@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from shutil import move
@@ -39,7 +39,7 @@ class Restored:
 def back_up(settings: Settings, path: Path, progress: Progress = lambda _: None) -> int:
     """Returns the number of rows. It changes nothing in the database, and holds up no request."""
     file = _sqlite_file(settings)
-    if file and path.resolve() in [Path(f"{file.resolve()}{suffix}") for suffix in _SQLITE_SUFFIXES]:
+    if file and path.resolve() in [Path(f"{file}{suffix}") for suffix in _SQLITE_SUFFIXES]:
         raise SiteError(f"{path} is the database itself. Name another file.")
     missing = SiteError(f"There is no site in {database_url(settings)}. Use the server's settings.")
     if file and not file.exists():
@@ -68,12 +68,12 @@ def restore(
         backups_folder(settings)
         try:
             with TemporaryDirectory(prefix=".restoring-", dir=file.parent) as folder:
-                draft = Path(folder) / file.name
-                with exclusive_connection(replace(settings, database_url=f"sqlite:///{draft}")) as connection:
+                draft = Settings(data=Path(folder))
+                with exclusive_connection(draft) as connection:
                     rows = _fill(connection, path, header, progress)
                 _check_sqlite_is_free(settings, file, may_replace)
                 displaced = _set_aside(settings, file)
-                draft.replace(file)
+                Path(str(database_url(draft).database)).replace(file)
         except OSError as error:
             raise SiteError(f"Cannot write to {file.parent}: {error.strerror}.") from error
     return Restored(header, rows, displaced)
@@ -150,4 +150,4 @@ def _occupied(settings: Settings) -> SiteError:
 
 def _sqlite_file(settings: Settings) -> Path | None:
     url = database_url(settings)
-    return Path(str(url.database)) if url.get_backend_name() == "sqlite" else None
+    return Path(str(url.database)).resolve() if url.get_backend_name() == "sqlite" else None

@@ -39,6 +39,10 @@ class Person:
         return cls(user, session.scalars(sa.select(Membership).where(Membership.user_id == user.id)).all())
 
     @property
+    def user_id(self) -> int | None:
+        return self.user.id if self.user else None
+
+    @property
     def rows(self) -> Conditions:
         user_ids, place_ids = [self.user.id] if self.user else [], [place.id for place in self.places]
         return rows_under(
@@ -114,7 +118,7 @@ def erase(session: Session, person: Person) -> None:
     _erase_copies(session, person)
     for table, theirs in reversed(person.rows.items()):
         session.execute(table.delete().where(theirs))
-    audit.record("person-erased", user=user and user.id, places=len(person.places))
+    audit.record("person-erased", user=person.user_id, places=len(person.places))
 
 
 def _erase_copies(session: Session, person: Person) -> None:

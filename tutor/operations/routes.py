@@ -105,7 +105,7 @@ def failed_jobs() -> list[Job]:
 
 def _download(person: Person, for_themselves: bool) -> Response:
     db.session.commit()
-    audit.record("data-exported", user=person.user and person.user.id)
+    audit.record("data-exported", user=person.user_id)
     text = "".join(export(db.session, person, for_themselves=for_themselves))
     disposition = {"Content-Disposition": 'attachment; filename="logtutor-data.json"'}
     return Response(text, mimetype="application/json", headers=disposition)

@@ -191,7 +191,8 @@ def old_site(new_database):
     with exclusive_connection(settings := new_database("sqlite")) as connection:
         upgrade(connection, FIRST_REVISION)
         connection.exec_driver_sql(
-            "INSERT INTO users (username, is_admin, style, created_at) VALUES ('ada', 1, 'r', '2026-01-02 03:04:05')"
+            "INSERT INTO users (username, is_admin, style, created_at) "
+            "VALUES ('ada', 1, 'r', '2026-01-02 03:04:05')"
         )
     return settings
 
