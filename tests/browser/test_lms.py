@@ -100,6 +100,7 @@ def test_launch_deep_link_sit_and_regrade_through_an_outage(chromium, browser, s
     (part,) = sheet.work.variant.parts.values()
     frame.get_by_role("textbox").first.fill(part.wrong_answers()["ratio-for-change"])
     frame.get_by_role("button", name="Check").click()
+    eventually(lambda: lms.scores)  # homework is marked as it goes
     frame.get_by_role("button", name="Review and hand in").click()
     frame.get_by_role("button", name="Hand in", exact=True).click()
     eventually(lambda: lms.scores and lms.scores[-1]["activityProgress"] == "Completed")
@@ -139,6 +140,10 @@ def test_launch_deep_link_sit_and_regrade_through_an_outage(chromium, browser, s
         expect(frame.get_by_text("Link added")).to_be_visible()
 
         page = strict.new_page()
+        framed(page, "jo_wu", link=0).get_by_role("link").wait_for()
+        for url in (page.frames[1].url, f"{lms.tool_url}/lti/launch"):  # the offer, and a refusal
+            page.goto(url)
+            check(page)
         with page.context.expect_page() as opened:
             framed(page, "jo_wu", link=0).get_by_role("link", name="Open in a new window").click()
         opened.value.get_by_role("button", name="Start with a new account").click()

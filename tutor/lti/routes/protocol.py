@@ -18,17 +18,20 @@ from tutor.web import proxy
 from tutor.web.access import allow, anyone
 from tutor.web.frames import cookie_options, is_framed
 from tutor.web.security import csrf
-from tutor.web.sessions import digest
+from tutor.web.sessions import cookie_name, digest
 from tutor.web.throttle import HOUR, Limit
 
 blueprint = entrance("lti", "/lti")
 csrf.exempt(blueprint)  # other sites send these forms; each has its own proof
-_COOKIE = "logtutor-launch"
 _LAUNCHES = Limit("launches", 50_000, HOUR, "Too many launches have come from your network. Wait {wait}.")
 
 
+def _cookie_of(launch: Launch) -> str:
+    return cookie_name(f"launch-{launch.state[:8]}")  # one page may hold several launches at once
+
+
 def began_here(launch: Launch) -> bool:
-    return digest(request.cookies.get(_COOKIE, "")) == launch.cookie_hash
+    return digest(request.cookies.get(_cookie_of(launch), "")) == launch.cookie_hash
 
 
 def send_back(launch: Launch, reply: dict[str, str], *, at_once: bool = True) -> ResponseReturnValue:
@@ -48,9 +51,9 @@ def login() -> ResponseReturnValue:
     begun, secret = launches.begin(db.session, request.values)
     _LAUNCHES.spend(db.session, proxy.network())
     db.session.commit()
-    response = redirect(path := url_for(".check_cookie", state=begun.state), 303)
+    response = redirect(url_for(".check_cookie", state=begun.state), 303)
     options = cookie_options(framed=is_framed())
-    response.set_cookie(_COOKIE, secret, launches.TO_FINISH, path=path, httponly=True, **options)
+    response.set_cookie(_cookie_of(begun), secret, launches.TO_FINISH, httponly=True, **options)
     return response
 
 
