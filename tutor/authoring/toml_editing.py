@@ -9,7 +9,7 @@ from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import InlineTable, Table
+from tomlkit.items import InlineTable, Item, Table
 
 from question_bank.language.errors import AuthorError
 from question_bank.loading import FORMAT, read_toml
@@ -46,19 +46,28 @@ def _update(container: Any, old: Mapping[str, Any], new: Mapping[str, Any], path
     # Keys are only ever added at the end, so those that follow a new or renamed one are put in again.
     moved = [key for key, was in zip(new, staying, strict=False) if key != was] if path == ("params",) else []
     staying = staying[: list(new).index(moved[0])] if moved else staying
-    lifted = {key: container[key] for key in old if key not in staying}
-    for key in lifted:
+    comments = {key: _comment(container[key]) for key in old if key not in staying}
+    renamed = dict(
+        zip((key for key in new if key not in old), (key for key in old if key not in new), strict=False)
+    )
+    for key in comments:
         del container[key]
     for key, value in new.items():
         if key not in staying:
-            is_same = key in lifted and value == old[key] and isinstance(lifted[key], InlineTable)
-            container[key] = lifted[key] if is_same else _item(value, (*path, key))
+            item = _item(value, (*path, key))
+            if comment := comments.get(renamed.get(key, key)):
+                item.trivia.comment_ws, item.trivia.comment = "  ", comment
+            container[key] = item
         elif _written(value) == _written(old[key]):
             continue
         elif value and isinstance(value, dict) and _has_lines(container[key]):
             _update(container[key], old[key], value, (*path, key))
         else:
             container[key] = tomlkit.value(_written(value))
+
+
+def _comment(item: object) -> str:
+    return item.trivia.comment if isinstance(item, Item) else ""
 
 
 def _has_lines(item: object) -> bool:

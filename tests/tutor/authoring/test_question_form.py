@@ -35,13 +35,14 @@ def test_the_form_changes_what_was_edited_and_nothing_else(path):
 
 def test_rows_can_be_renamed_and_removed_in_place():
     source = EXAMPLE.replace("to = 12 }", "to = 12, either_sign = true }  # why")
+    source = source.replace("step = 0.5 }", "step = 0.5 }  # how fast")
     result = edited(
         source, {"params.0.name": "pace", "params.1.to": "13", "hints.0.text": "", "values.0.name": ""}
     )
     table = table_of(result)
     assert list(table["params"]) == ["pace", "years"] and len(table["hints"]) == 1 and "values" not in table
     assert table["params"]["years"] == {"from": 5, "to": 13, "either_sign": True}
-    assert "# why" in result
+    assert "true }  # why" in result and "0.5 }  # how fast" in result
 
 
 @pytest.mark.parametrize("text", ["'''", "a'", 'x"\n[parts.evil]', "tab\there", "\\beta", "é😀"])
