@@ -73,6 +73,12 @@ class Variable(Declaration):
             return f"1 for {self.levels[1]} and 0 for {self.levels[0]}"
         return f"in {self.measured_in}"
 
+    @property
+    def described(self) -> str:
+        """As a story introduces it. A unit that only repeats the column's name is left out."""
+        repeats = not self.levels and self.name.lower() in (self.measured_in.lower(), self.unit.one.lower())
+        return f"{self.label} (`{self.name}`{'' if repeats else f', {self.coding}'})"
+
     def amount(self, value: Decimal) -> str:
         """A value of the variable: "$40,000", "12 years", "45%"."""
         return f"{write_number(value, in_maths=False)}%" if self.is_rate else self.unit.write(value)

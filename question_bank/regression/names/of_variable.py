@@ -118,7 +118,7 @@ WORDS: dict[str, Callable[[Variable], Value]] = {
     "name": lambda v: v.name,
     "label": lambda v: v.label,
     "coding": lambda v: v.coding,
-    "described": lambda v: f"{v.label} (`{v.name}`, {v.coding})",
+    "described": lambda v: v.described,
 }
 GROUP: dict[str, Callable[[Observed, tuple[str, str]], Value]] = {
     "level0": lambda seen, levels: levels[0],

@@ -83,6 +83,14 @@ def test_amounts_in_words(variable, value, amount, difference):
     assert (variable.amount(Decimal(value)), variable.difference(Decimal(value))) == (amount, difference)
 
 
+@pytest.mark.parametrize(
+    ("name", "described"),
+    [("words", "size (`words`)"), ("Word", "size (`Word`)"), ("vocab", "size (`vocab`, in words)")],
+)
+def test_a_unit_that_repeats_the_name_is_left_out(name, described):
+    assert Variable(name=name, label="size", unit=Unit(one="word", many="words")).described == described
+
+
 def test_a_sentence():
     text = "{{ a_case.cap }} {{ who }}: {{ x.fold }}, {{ y.one_unit }}, {{ group.described }}"
     assert scope_of(sample_of("urbanisation")).fill(text) == (
