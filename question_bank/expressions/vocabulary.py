@@ -66,7 +66,7 @@ class Vocabulary:
         if stem != word and self.whole_words.get(stem, ("function",))[0] != "function":
             digits = shown[len(stem) :]
             advice = f"For a power type {stem}^{digits}, and for a product type {digits}*{stem}."
-        elif word in ("x", "X") and not self.variables:
+        elif stem in ("x", "X") and "x" not in self.variables and (stem != word or not self.variables):
             advice = "To multiply, type *."
         else:
             advice = f"Did you mean {near}?" if (near := self._nearest(word)) else ""

@@ -128,6 +128,12 @@ x < 2 :: 2 :: cannot be used
 """
 
 
+@pytest.mark.parametrize(("typed", "variables"), [("2 x 3", ""), ("(e - 1)x100", ""), ("(e^b - 1)x100", "b")])
+def test_x_for_times_is_told_what_to_type(typed, variables):
+    with pytest.raises(ExpressionError, match=r"To multiply, type \*"):
+        parse_response(typed, variables)
+
+
 def rows(table):
     return [tuple(line.split(" :: ")) for line in table.strip().splitlines()]
 

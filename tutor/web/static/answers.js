@@ -5,7 +5,7 @@ import { enhance } from "./site.js";
 const PAUSE_MS = 180; // between the last keystroke and the preview
 const KEYS = [
   ["−", "-", "minus"], ["^", "^", "to the power"], ["ln", "ln()", "natural log"], ["exp", "exp()", "exponential"],
-  ["%", "%", "percent"], ["/", "/", "divide"], ["(", "(", "open bracket"], [")", ")", "close bracket"],
+  ["%", "%", "percent"], ["×", "*", "times"], ["/", "/", "divide"], ["(", "(", "open bracket"], [")", ")", "close bracket"],
 ];
 
 const previews = new WeakMap(); // the request under way for each widget
