@@ -5,7 +5,7 @@ from tutor.mastery.policy import Why
 
 _REASONS = {
     Why.START: "You are ready for a new skill: *{skill}*.",
-    Why.LEARN: "You are on the way to mastering *{skill}*. Skills stick better when they take turns.",
+    Why.LEARN: "You are still working on *{skill}*. Skills stick better when they take turns.",
     Why.RELEARN: "You had mastered *{skill}*, but it has slipped. A little practice will bring it back.",
     Why.EASIER: "*{skill}* has been hard going, so this is one of its easiest questions.",
     Why.STEP_BACK: "*{about}* has been hard going, so this steps back to a skill that it needs: *{skill}*.",
