@@ -33,7 +33,7 @@ class Effect:
 def effects(session: Session, regrade: Regrade, staff: Membership) -> list[Effect]:
     """By name: sittings' scores as forecast until it is applied, and questions' as logged afterwards."""
     who = (Membership.id, Membership.sort_name, Quiz.id, Quiz.title, Sitting.number)
-    query: sa.Select[*tuple[Any, ...]]
+    query: Any  # the log's scores may be null, though never a regrade's
     if regrade.stage in (Stage.APPLIED, Stage.UNDONE):
         cause = Cause.REGRADE if regrade.stage is Stage.APPLIED else Cause.UNDO
         query = (
