@@ -17,8 +17,10 @@ class Form(NamedTuple):
 
 
 def is_plain_number(node: Node) -> bool:
-    """A number, a fraction of whole numbers, or scientific notation such as 2.5*10^3."""
+    """A number, a fraction of whole numbers, a mixed number such as 1½, or a number such as 2.5*10^3."""
     node = _unsigned(node)
+    if node.op == "sum":
+        return _is_mixed_number(node)
     if node.op != "product" or len(node.args) != 2:
         return node.op == "number"
     first, second = _unsigned(node.args[0]), node.args[1]
@@ -26,6 +28,17 @@ def is_plain_number(node: Node) -> bool:
         return _is_whole(first) and _is_whole(second.args[0])
     scientific = second.op == "power" and second.args[0] == TEN and _is_whole(second.args[1])
     return scientific and first.op == "number" and first != ONE and 1 <= float(first.text) < 10
+
+
+def _is_mixed_number(node: Node) -> bool:
+    match node.args:
+        case Node("number", _, whole), Node("product", (Node("number", _, top), Node("over", (bottom,)))):
+            return (
+                (whole + top + bottom.text).isdigit()
+                and bottom.op == "number"
+                and 0 < float(top) < float(bottom.text)
+            )
+    return False
 
 
 def types_back(response: Node, original: Node, answer: Node) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Generic, TypeVar
 
 from question_bank.expressions import ExpressionError, Node, NoValue
-from question_bank.expressions.characters import plain_characters
+from question_bank.expressions.characters import on_the_line, plain_characters
 from question_bank.expressions.parser import check_length
 from question_bank.grading import fields
 from question_bank.grading.forms import FORMS
@@ -167,7 +167,10 @@ def no_value(reason: NoValue, notes: tuple[str, ...], text: str, start: int) -> 
 
 
 def answer_start(text: str, subject: str) -> int:
-    """Where the answer begins, after any leading `=` or `y =`."""
+    """Where the answer begins, after any leading `=`, `y =` or `y ≈`."""
+    left, roughly, _ = text.partition("≈")
+    if roughly and subject and _bare(left) == _bare(subject):
+        return len(left) + 1
     if "=" not in text:
         return 0
     left = text[: text.index("=")]
@@ -180,5 +183,5 @@ def answer_start(text: str, subject: str) -> int:
 
 
 def _bare(subject: str) -> str:
-    """ŷ, y_hat and y are one subject, and so are ln(y) and log y."""
-    return _PUNCTUATION.sub("", subject.replace("ŷ", "y").lower()).replace("log", "ln")
+    """ŷ, y_hat and y are one subject. So are ln(y) and log y, and R² and R^2."""
+    return _PUNCTUATION.sub("", on_the_line(subject).replace("ŷ", "y").lower()).replace("log", "ln")

@@ -49,6 +49,11 @@ class ChangePart(TypedPart):
         reading = _reader(unit).read(size, rules)
         if not reading.valid:
             return reading
+        if direction == "lower" and not _reader(unit).read(f"{size} lower", rules).valid:
+            return Reading(
+                valid=False,
+                message="“Lower” already says that it falls, so give the size as a positive number.",
+            )
         negative = reading.latex.startswith("-")
         notes = ("A minus sign reverses the direction that you chose.",) if negative else ()
         return replace(reading, latex=rf"{reading.latex} \text{{ {direction}}}", notes=reading.notes + notes)

@@ -61,6 +61,10 @@ class QuantityDeclaration(TypedDeclaration):
 
 class NumberDeclaration(QuantityDeclaration):
     kind: Literal["number"]
+    subject: Text | None = None
 
     def build(self, name: str, draw: Draw) -> NumberPart:
-        return NumberPart(**self.number_fields(name, self.solutions(draw.rules), draw))
+        fields = self.number_fields(name, self.solutions(draw.rules), draw)
+        if self.subject:
+            fields["check"]["subject"] = draw.scope.fill(self.subject)
+        return NumberPart(**fields)

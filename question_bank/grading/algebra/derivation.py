@@ -48,6 +48,10 @@ Statement = tuple[Node, ...]  # an expression, or the two sides of an equation
 _Standard = Function | Solved  # what every line must equal, or be satisfied by
 
 _LEAD_IN = re.compile(r" *(?:(?:<?=+>|->|[⇒⇔⟹⟺→∴]|(?:so|then|therefore|hence|thus)\b,?) *)?", re.IGNORECASE)
+# The "1." or "(2)" of numbered working, which would otherwise multiply its line.
+_LABEL = re.compile(
+    r"^ *(?:(?:step|line) *([0-9]+) *[.:)]?|([0-9]+)(?:\.(?![0-9])|[:)])|\(([0-9]+)\))", re.I | re.M
+)
 _EQUALS = re.compile(r"(?<!base)(?<!base )=", re.IGNORECASE)
 
 
@@ -55,6 +59,14 @@ class _Step(NamedTuple):
     statement: Statement
     line: int  # as the student sees it, from 1
     position: int
+
+
+def _without_labels(text: str) -> str:
+    """Blanks the labels, so that positions stay true. They count as labels only if the first is a 1."""
+    first = _LABEL.search(text)
+    if not first or "1" not in first.groups():
+        return text
+    return _LABEL.sub(lambda label: " " * len(label.group()), text)
 
 
 class DerivationKey(Key):
@@ -108,7 +120,7 @@ class DerivationKey(Key):
         steps: list[_Step] = []
         notes: list[str] = []
         position = 0
-        for number, line in enumerate(text.split("\n"), 1):
+        for number, line in enumerate(_without_labels(text).split("\n"), 1):
             if line.strip():
                 try:
                     previous = steps[-1].statement if steps else self.start

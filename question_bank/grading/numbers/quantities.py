@@ -30,6 +30,7 @@ _WORDS = {
 _WORD_AMOUNTS = {words_of(each): amount for amount, spellings in _WORDS.items() for each in spellings}
 _WORD_LATEX = {"undefined": r"\text{undefined}", "inf": r"\infty", "-inf": r"-\infty"}
 _SIMPLE = re.compile(r" *(-?)((?:0|[1-9][0-9]*)(?:\.[0-9]+)?) *(%?) *")
+_TIMES_TEN = re.compile(r"(?<=[0-9 ])[xX](?= *10[\^⁰¹²³⁴-⁹⁻])")  # 3.2 x 10^3
 _UNIT_LATEX = {"percent": r"\%", "points": r"\text{ points}", "factor": r"\text{ times}", "proportion": ""}
 
 
@@ -80,8 +81,10 @@ class QuantityReader:
             direction = ""
         if direction == "down":
             if amount < 0:
-                notes += (
-                    "A negative fall is read as a rise. For a fall, use the sign or the word, not both.",
+                # Strictly that is a rise, but nearly everyone who types it means a fall.
+                raise ExpressionError(
+                    "A negative fall would be a rise. For a fall, use the sign or the word, not both.",
+                    places[direction],
                 )
             amount = amount.copy_negate()
         return Quantity(amount.scaleb(scale + self._shift(unit), EXACT), tree, unit, direction, scale, notes)
@@ -118,11 +121,14 @@ class QuantityReader:
 
     def _parse(self, bare: str, start: int, decimal_mark: str) -> tuple[Node, tuple[str, ...]]:
         try:
-            return parse_response(bare, (), decimal_mark, start)
+            return parse_response(_TIMES_TEN.sub("*", bare), (), decimal_mark, start)
         except ExpressionError as error:
             rest = bare[error.position :].strip(" )")
-            if error.message.startswith("“") and len(rest) < 40 and not any(map(str.isdigit, rest)):
-                message = f"“{rest}” is not understood here. {self.wording.request}"
+            # In "12% per pupil" the words are at fault, not the sign.
+            words = rest.removeprefix("%").strip()
+            is_wording = error.message.startswith("“") or (rest.startswith("%") and words[-1:].isalpha())
+            if is_wording and len(rest) < 40 and not any(map(str.isdigit, rest)):
+                message = f"“{words}” is not understood here. {self.wording.request}"
             elif error.message.startswith("“") and rest[0] in "$€£¥":
                 message = f"“{rest[0]}” is not understood here. {self.wording.request}"
             else:

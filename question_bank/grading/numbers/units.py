@@ -30,6 +30,7 @@ _WORDS = {
     "": "about, approx, approx., approximately, ., roughly, around, exactly, ≈, ~, a, an, the, by, of, "
     "it, is, goes, go, change, as large, as big, as much, as high, as many, as great, on average",
 }
+_PER = ("per", "/", "a", "an", "each", "every")
 _SYMBOLS = {
     "dollar": "$, us$, usd, us dollars",
     "euro": "€, eur",
@@ -37,7 +38,7 @@ _SYMBOLS = {
     "yen": "¥, jpy",
     "rupee": "₹, inr, rs",
     "cent": "¢, c",
-    "year": "y, yr, yrs",
+    "year": "y, yr, yrs, annum",
     "month": "mo, mos",
     "week": "wk, wks",
     "day": "d",
@@ -55,6 +56,8 @@ _SYMBOLS = {
     "millimetre": "mm, millimeter, millimeters",
     "mile": "mi",
     "litre": "l, liter, liters",
+    "hectare": "ha",
+    "kilowatt": "kw, kwh",
     "decibel": "db",
     "degree": "°, deg",
     "point": "pt, pts, pp",
@@ -94,7 +97,8 @@ def phrase_book(unit: str, other_words: tuple[str, ...]) -> dict[Phrase, Meaning
         if any(_COMMON.get((word.removesuffix("s"),), "").isdigit() for word in words):
             # In thousands of dollars, "2 million" must not be read as two million thousands.
             book = {phrase: meaning for phrase, meaning in book.items() if not meaning.isdigit()}
-        book |= dict.fromkeys(_spellings(words), unit if unit in STANDARD else "own")
+        meaning = "" if words[:1] == ("per",) else unit if unit in STANDARD else "own"
+        book |= dict.fromkeys(_spellings(words), meaning)
     book.pop((), None)
     return book
 
@@ -104,7 +108,7 @@ def _spellings(words: Phrase) -> Iterator[Phrase]:
     yield words
     rate = False
     for index, word in enumerate(words):
-        if word in ("per", "/", "a", "an"):
+        if word in _PER:
             rate = True
             yield words[index:]
         elif word not in ("e", "pi", "of") and (word.isalpha() or len(words) == 1 or word in "$€£¥%°"):
@@ -112,4 +116,4 @@ def _spellings(words: Phrase) -> Iterator[Phrase]:
             forms: list[Phrase] = [(word,), (stem,), (stem + "s",), (re.sub("ies$", "y", word),)]
             forms += [form for same in _SAME_UNIT if (word,) in same for form in same]
             for form in forms:
-                yield from [(link, *form) for link in ("per", "/", "a", "an")] if rate else [form]
+                yield from [(link, *form) for link in _PER] if rate else [form]

@@ -146,3 +146,14 @@ def test_the_model_answer_scores_and_can_be_previewed(part):
 def test_a_bad_derivation_is_refused(part, cause):
     with pytest.raises(PartError, match=cause):
         prepare({"kind": "derivation", "variables": VARIABLES, **part})
+
+
+@pytest.mark.parametrize("label", ["{}. ", "{}.", "{}) ", "({}) ", "{}: ", "Step {}: ", "line {} "])
+def test_numbered_lines_are_not_multiplied_by_their_numbers(label):
+    lines = ["y - a = bx", "y/b - a/b = x", "x = (y - a)/b"]
+    assert mark(LINE, *[label.format(n) + line for n, line in enumerate(lines, 1)]).verdict == "correct"
+
+
+def test_a_number_that_starts_a_line_is_not_always_a_label():
+    lines = ["1.5y = 1.5a + 1.5bx", "(2)(y - a) = 2bx", "x = (y - a)/b"]
+    assert mark(LINE, *lines).verdict == "correct"

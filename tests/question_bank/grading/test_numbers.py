@@ -37,8 +37,9 @@ OUTCOMES = [
     (
         RISE,
         "correct",
-        "100(e^0.2 - 1)|100(e^0.2 - 1)%|(100e^.2 - 100)%|2.21e1|221/10|-22.1% decrease|22.1% change",
+        "100(e^0.2 - 1)|100(e^0.2 - 1)%|(100e^.2 - 100)%|2.21e1|221/10|22.1% change",
     ),
+    (RISE, "invalid", "-22.1% decrease|down -22.1"),
     (RISE, "proportion-for-percent", "0.221|.2214|0,221|e^0.2 - 1|0.221%"),
     (
         RISE,
@@ -61,7 +62,20 @@ OUTCOMES = [
         "-4.6|4.6% decrease|down 4.6%|4.6% lower|−4.6 %|- 4.6|minus 4.6|negative 4.6%|falls by 4.6%",
     ),
     (FALL, "correct", "4.6% less|a 4.6 percent drop|-4.6% higher|down 4.6% lower|-4,6|–4.6"),
-    (FALL, "wrong-sign", "4.6|4.6% higher|-4.6% lower|(4.6)"),
+    (FALL, "invalid", "-4.6% lower|down -4.6|100(e^-0.0475 - 1)% decrease"),
+    (FALL, "wrong-sign", "4.6|4.6% higher|(4.6)"),
+    (RISE, "invalid", "22.1% per year"),
+    (
+        {**RISE, "unit_words": ["per year"]},
+        "correct",
+        "22.1% per year|22.1%/yr|22.1 a year|22.1% each year|22.1% per annum",
+    ),
+    ({"key": "3162", "digits": 2}, "correct", "3.2 x 10^3|3.2X10^3|3.2x10³"),
+    ({"key": "58.1", "unit": "kilowatt-hours"}, "correct", "58.1 kWh"),
+    ({"key": "54.6", "unit": "hectares"}, "correct", "54.6 ha"),
+    ({"key": "1.5", "form": "number"}, "correct", "1½|1 + 1/2"),
+    ({"key": "1.5", "form": "number"}, "wrong-form", "2 - 1/2|0 + 3/2|1 + 0.5|1 + 1/sqrt(4)"),
+    ({"key": "0.848", "subject": "R^2"}, "correct", "R² = .848|R2=0.848|r^2 ≈ 0.848"),
     (PROPORTION, "correct", "0.221|.221|22.1%|22.14 percent|0,221|,221|up 22.1%|0.221 increase"),
     (PROPORTION, "percent-for-proportion", "22.1|22.14"),
     (PROPORTION, "too-few-digits", "0.22|22%"),
@@ -124,7 +138,7 @@ OUTCOMES = [
     ),
     ({"key": "1054", "decimals": 0}, "correct", "1,054|1054.|1054.4"),
     ({"key": "1054", "decimals": 0}, "incorrect", "1.054"),
-    ({"key": "5", "subject": "x"}, "correct", "x = 5|X=5|= 5"),
+    ({"key": "5", "subject": "x"}, "correct", "x = 5|X=5|= 5|x ≈ 5"),
     ({"key": "5", "subject": "x"}, "invalid", "y = 5|2 + 3 = 5|5%|x"),
     # Precision
     ({"key": "2.675", "decimals": 2}, "correct", "2.67|2.68|2.675|2.684|2.6800000"),
@@ -314,3 +328,8 @@ def test_wording_for_a_part():
         "a gap of 2.1 percentage points (9.7% of the exact value)."
     )
     assert not any("22" in key.mark(typed).message for typed in ("20", "122.1", "0.221", "-22.1", "7"))
+
+
+def test_unknown_words_after_a_percent_sign_are_named():
+    result = prepare({"kind": "number", **RISE}).mark("22.1% per pupil")
+    assert result.message.startswith("“per pupil” is not understood")

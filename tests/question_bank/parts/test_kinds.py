@@ -42,7 +42,9 @@ other = {{ text = 'False other' }}
         ("4,64 | percent | lower", "correct"),
         ("-4.6 | percent | higher", "correct"),
         ("100(1 - 1.1^-0.4984531) | percent | lower", "correct"),
-        ("-4.6 | percent | lower", "wrong-sign"),
+        ("-4.6 | percent | lower", "invalid"),
+        ("100(1.1^-0.4984531 - 1) | percent | lower", "invalid"),
+        ("-4.6 | percent | higher", "correct"),
         ("4.6 | percent | higher", "wrong-sign"),
         ("4.6 | points | lower", "points-for-percent"),
         ("4.6 | deaths | lower", "wrong-unit"),
@@ -163,3 +165,12 @@ def test_a_factor_has_no_word_beside_its_box_but_may_be_typed_with_one(tmp_path)
     part = variant_of(tmp_path, "[parts.answer]\nkind = 'number'\nkey = '3'\nunit = 'factor'").parts["answer"]
     assert (part.unit, part.shown_answer()) == ("", "3.00")
     assert part.mark("3 times").verdict == "correct"
+
+
+def test_a_number_may_be_typed_after_its_subject(tmp_path):
+    part = variant_of(tmp_path, 'parts.answer = { kind = "number", key = 5, subject = "x" }').parts["answer"]
+    assert [outcome(part.mark(typed)) for typed in ("x = 5", "x = 6", "y = 5")] == [
+        "correct",
+        "incorrect",
+        "invalid",
+    ]
