@@ -68,7 +68,8 @@ class Bank:
 
     def diagnoses_of(self, question: Question) -> set[str]:
         """The mistakes that some of its variants can diagnose. All of them can diagnose its targets."""
-        return set(question.targets).union(*(part.diagnoses(self.rules) for part in question.parts.values()))
+        declared = [id for part in question.parts.values() for id in part.diagnoses(self.rules)]
+        return set(question.targets).union(*(question.readings_of(id) for id in declared))
 
     def diagnosis_name(self, id: str) -> str:
         if id in self.misconceptions:
@@ -154,7 +155,8 @@ class Bank:
                     raise AuthorError(
                         "name only number or expression parts that are declared earlier", "follows"
                     )
-                self._check_known(part.diagnoses(self.rules) - _explained(part), "mistakes")
+                written_out = {id for id in part.diagnoses(self.rules) if "{{" not in id}
+                self._check_known(written_out - _explained(part), "mistakes")
             if part.kind in ("number", "expression"):
                 followable.add(name)
 

@@ -60,6 +60,15 @@ class Question(Declaration):
         """Only a person can mark it, so it is no use in practice."""
         return "written" in self.kinds
 
+    def readings_of(self, text: str) -> set[str]:
+        """The text itself or, for a placeholder like `{{ work.mistake }}`, what a parameter can put there."""
+        if "{{" not in text:
+            return {text}
+        name, _, field = text.strip("{} ").partition(".")
+        picks = self.params[name].one_of or () if name in self.params else ()
+        found = [pick.get(field) if isinstance(pick, dict) else pick for pick in picks]
+        return {each for each in found if isinstance(each, str) and each and "{{" not in each}
+
     @property
     def kinds(self) -> list[str]:
         return list(dict.fromkeys(part.kind for part in self.parts.values()))

@@ -135,7 +135,7 @@ class ChoiceDeclaration(PartDeclaration):
     shuffle: bool = True
 
     def diagnoses(self, rules: Mapping[str, Rule]) -> set[str]:
-        return {o.mistake for o in self.options.values() if o.mistake and "{{" not in o.mistake}
+        return {o.mistake for o in self.options.values() if o.mistake}
 
     def build(self, name: str, draw: Draw) -> ChoicePart:
         scope = draw.scope

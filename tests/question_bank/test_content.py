@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from question_bank.bank import CONTENT, builtin, builtin_question_files, foundation
+from question_bank.generation import draw
 from question_bank.verification import verify
 
 BRIEF_DRAWS = 20
@@ -24,6 +25,26 @@ def test_a_skill_has_varied_questions_from_first_steps_up(skill):
     assert len({question.task for question in questions}) >= 3
     assert {question.difficulty for question in questions} == {1, 2, 3}
     assert all(builtin().diagnoses_of(question) for question in questions)
+
+
+def test_mistakes_named_through_a_record_are_found():
+    bank = builtin()
+    found = bank.diagnoses_of(bank.questions["check-a-headline"])
+    assert found == {"ratio-for-change", "change-for-ratio", "wrong-baseline", "difference-for-percent"}
+
+
+@pytest.mark.parametrize(
+    "question",
+    [id for id, each in builtin().questions.items() if each.task == "find-the-mistake" and not each.scenario],
+)
+def test_the_work_on_show_does_not_supply_a_typed_answer(question):
+    copied = 0
+    for seed in range(BRIEF_DRAWS):
+        variant = draw(builtin(), question, seed)
+        shown = {float(each.replace(",", "")) for each in re.findall(r"\d[\d,]*\.?\d*", variant.prompt)}
+        answers = [part.answer() for part in variant.parts.values() if part.kind in ("number", "interval")]
+        copied += any(shown.issuperset(abs(float(end)) for end in each.split("|")) for each in answers)
+    assert copied <= 0.15 * BRIEF_DRAWS  # a few by coincidence
 
 
 def test_prerequisites_come_earlier():
