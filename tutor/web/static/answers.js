@@ -13,6 +13,7 @@ let target = null; // the box that the keys type into
 
 async function preview(widget, signal) {
   const box = widget.querySelector("[data-preview]");
+  if (!box.isConnected) return; // a quick Check has already replaced the question
   const form = new FormData(box.form);
   const body = new URLSearchParams([...form].filter(([name]) => [box.name, "csrf_token"].includes(name)));
   const output = document.getElementById(`${box.name}-preview`);
