@@ -42,7 +42,9 @@ def bands_of(part: TypedPart, rules: Rules) -> list[Band]:
     bands = [Band(shown, shown), *_merged([span(precision, amount) for amount in right])]
     for diagnosis, typed, band in _wrong(key, right):
         result = key.mark(written(typed), rules)
-        if result.diagnosis == diagnosis:
+        if result.diagnosis == diagnosis and diagnosis in part.accepted:
+            bands.append(band)
+        elif result.diagnosis == diagnosis:
             bands.append(replace(band, score=result.score or Fraction(0), feedback=part.feedback(result)))
     return list(dict.fromkeys(bands))
 

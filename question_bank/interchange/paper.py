@@ -60,7 +60,8 @@ def write(variant: Variant, setting: Setting) -> Piece:
     typesetter, parts = _ForPrint(variant), parts_in_order(variant)
     numbers = {name: f"{setting.position}.{index}" * (len(parts) > 1) for index, name in enumerate(parts, 1)}
     points = f"{float(setting.points):.4g} point{'s' * (setting.points != 1)}"
-    heading = f"<h2>{setting.position}. {escape(variant.title)} <small>{points}</small></h2>"
+    # Its title may give away the method, so the question paper goes without.
+    names = (f"Question {setting.position}", *[f"{setting.position}. {escape(variant.title)}"] * 2)
     blanks = {name: _blank(part, numbers[name], typesetter) for name, part in parts.items()}
     room = min(_MOST_ROOM, sum(_ROOM.get(part.kind, 0) for part in parts.values()))
     keys = "".join(_key(part, numbers[name], setting, typesetter) for name, part in parts.items())
@@ -71,9 +72,11 @@ def write(variant: Variant, setting: Setting) -> Piece:
     )
     has_data = any(b["type"] == "download" for data in variant.exhibits.values() for b in blocks_of(data))
     notes = ["Students need software and their own version's data, which you can download from its page."]
-    return Piece.of(
-        variant, setting, [f"<article>{heading}{body}</article>" for body in bodies], notes * has_data
-    )
+    articles = [
+        f"<article><h2>{name} <small>{points}</small></h2>{body}</article>"
+        for name, body in zip(names, bodies, strict=True)
+    ]
+    return Piece.of(variant, setting, articles, notes * has_data)
 
 
 def join(document: Document, sections: Sequence[str] = tuple(SECTIONS), version: int | None = None) -> bytes:
@@ -162,10 +165,12 @@ def _key(part: Part, number: str, setting: Setting, typesetter: Typesetter) -> s
 
 
 def _also_right(part: TypedPart, setting: Setting) -> list[str]:
-    """From the full coefficients, or by the rule of thumb where either is accepted."""
+    """From the full coefficients, or by the other solution or a mistake that is accepted."""
     key = part.key
     assert isinstance(key, NumberKey)
-    amounts = (each.amount for each in key.solutions.right(lambda: key.is_close_enough(setting.rules)))
+    right = key.solutions.right(lambda: key.is_close_enough(setting.rules))
+    accepted = [each for diagnosis, each in key.solutions.wrong() if diagnosis in part.accepted]
+    amounts = (each.amount for each in [*right, *accepted])
     rounded = dict.fromkeys(key.precision.rounded(each) for each in amounts if isinstance(each, Decimal))
     return [in_prose(amount, setting.rules) for amount in list(rounded)[1:]]
 
@@ -178,8 +183,8 @@ def _wrong_answers(part: Part, setting: Setting) -> list[tuple[str, str, str]]:
     rows = []
     for diagnosis, response in part.wrong_answers().items():
         result = part.mark(response, rules)
-        if result.diagnosis != diagnosis:
-            continue  # the course's settings make it right
+        if result.diagnosis != diagnosis or diagnosis in part.accepted:
+            continue  # the course's settings, or the quiz's, make it right
         if part.kind in ("expression", "derivation"):
             shown = rf"\({part.read(response, rules).latex}\)"
         else:

@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 from question_bank.bank import Bank
 from question_bank.generation import draw
 from question_bank.language.errors import AuthorError
-from question_bank.parts import AnyDeclaration
-from question_bank.parts.typed import ACCEPT_NAMES, TypedDeclaration
+from question_bank.parts.typed import TypedDeclaration
 from question_bank.question import Question
 from question_bank.variant import Variant
 from question_bank.verification.single import variant_faults
@@ -21,6 +20,13 @@ _FIRST_SEED = 2**64
 _MOST_DRAWS = 5
 _MOST_REPEATS = 30
 _OTHER_SOLUTION = ("approximation-for-exact", "exact-for-approximate")
+# What the student is told, by what a part's author asked for and what the quiz accepts.
+_TOLD = {
+    ("exact", "either"): "this quiz also takes the rule of thumb, if it comes close",
+    ("approximate", "either"): "this quiz also takes the exact value",
+    ("either", "exact"): "this quiz wants the exact value",
+    ("either", "approximate"): "this quiz wants the rule of thumb",
+}
 
 
 @dataclass(frozen=True)
@@ -113,7 +119,14 @@ def draw_accepting(
 
 
 def question_accepting(bank: Bank, question: Question, accept: str) -> Question:
-    changed = {name: new for name, part in question.parts.items() if (new := _accepting(bank, part, accept))}
+    both = {
+        name: part
+        for name, part in question.parts.items()
+        if isinstance(part, TypedDeclaration) and _has_two_solutions(bank, part)
+    }
+    if not accept or {"exact", "approximate"} <= {part.accept for part in both.values()}:
+        return question  # one that asks for each in turn is about the gap between them
+    changed = {name: new for name, part in both.items() if (new := _accepting(part, accept))}
     if not changed:
         return question
     targets = tuple(target for target in question.targets if target not in _OTHER_SOLUTION)
@@ -122,23 +135,24 @@ def question_accepting(bank: Bank, question: Question, accept: str) -> Question:
 
 def telling(variant: Variant, asked: Question, accepting: Question, accept: str) -> Variant:
     """Says what is accepted beside each part where that is not what its author asked for."""
-    told = {
-        name: part.model_copy(
-            update={"instruction": f"{ACCEPT_NAMES[accept]}, {part.instruction}".rstrip(", ")}
-        )
-        for name, part in variant.parts.items()
-        if accepting.parts[name] is not asked.parts[name]
-    }
+    told = {}
+    for name, part in variant.parts.items():
+        if isinstance(was := asked.parts[name], TypedDeclaration) and accepting.parts[name] is not was:
+            instruction = f"{_TOLD[was.accept, accept]}; {part.instruction}".rstrip("; ")
+            accepted = ("exact-for-approximate",) if was.accept == "approximate" else ()
+            told[name] = part.model_copy(update={"instruction": instruction, "accepted": accepted})
     return variant.model_copy(update={"parts": variant.parts | told}) if told else variant
 
 
-def _accepting(bank: Bank, part: AnyDeclaration, accept: str) -> AnyDeclaration | None:
-    if not isinstance(part, TypedDeclaration) or part.kind == "written" or accept in ("", part.accept):
-        return None
-    solutions = part.solutions(bank.rules)
-    if solutions.approximate is None or "either" not in (accept, part.accept):
+def _has_two_solutions(bank: Bank, part: TypedDeclaration) -> bool:
+    return part.kind != "written" and part.solutions(bank.rules).approximate is not None
+
+
+def _accepting(part: TypedDeclaration, accept: str) -> TypedDeclaration | None:
+    if (part.accept, accept) not in _TOLD:
         return None
     if part.accept != "approximate":
         return part.model_copy(update={"accept": accept})
     # Under "either", the rule of thumb that the prompt asks for would lose marks wherever it is coarse.
-    return None if part.kind == "interval" else part.model_copy(update={"also": (*part.also, solutions.key)})
+    # So it stays the key, and `telling` lets the exact value in.
+    return None if part.kind == "interval" else part.model_copy()

@@ -87,6 +87,8 @@ def test_a_paper_keeps_its_answers_to_the_key_and_names_each_mistake():
     questions, keys = (
         paper.join(made, [each]).decode().partition("<body>")[2] for each in ("questions", "keys")
     )
+    title = known_bank().questions["exact-change"].title
+    assert title not in questions and title in keys
     assert "22.1" not in questions and keys.count("22.1%") == 2
     assert "<td>20.0</td><td>Rule of thumb" in keys and "<td>50%</td>" in keys
     assert all(f"Set {made.code}" in each and "Version 2" in each for each in (questions, keys))

@@ -158,7 +158,9 @@ class SettingsForm(TitleForm):
             "exact": "Exact, where a question leaves it open",
             "approximate": "Rule of thumb, where a question leaves it open",
         },
-        description="The answer that a question asks for by name always earns full marks.",
+        description="The answer that a question asks for by name always earns full marks. “Accept either” "
+        "adds the other, but a rule of thumb must be as close as the course's marking requires. "
+        "Students are told beside each box.",
     )
     pool_size = _whole(
         "Variants of each question", 1, 500, description="Students share one only if they outnumber these."
