@@ -21,7 +21,9 @@ class MarkingForm(FlaskForm):  # type: ignore[misc]
             SelectChoice(".", "Point: 1,054 is a thousand and fifty-four"),
             SelectChoice(",", "Comma: 1,054 is a little over one"),
         ],
-        description="Students may type either. This settles only answers that could be read both ways.",
+        description="Students may type either. This settles only answers that could be read both ways. "
+        "Questions and output always print a point, so with a comma a copied 1.054 is read as 1054. "
+        "Each quiz then warns of that.",
     )
     closeness = Amount(
         "How close an approximation must be (%)",

@@ -59,6 +59,10 @@ class Result:
     def open_sitting(self) -> Sitting | None:
         return next((sitting for sitting in self.sittings if sitting.is_open), None)
 
+    def can_still_work(self, now: datetime) -> bool:
+        can_start = self.sittings_left > 0 and not self.window.has_closed(now)
+        return self.open_sitting is not None or (can_start and self.state is not State.EXCUSED)
+
 
 def results(
     session: Session,

@@ -8,6 +8,9 @@ import pytest
 import sqlalchemy as sa
 
 from question_bank.bank import builtin
+from question_bank.grading import Rules
+from question_bank.interchange import Setting, paper
+from question_bank.interchange.bands import bands_of
 from tests.clients import hidden_field, text_of
 from tests.quizzes import NEARLY, RIGHT, hand_in, known_bank, run_jobs, save, start
 from tutor.courses import local_time
@@ -114,6 +117,54 @@ def test_the_solution_that_a_prompt_names_always_scores(accept, scores):
     part = draw_accepting(known_bank(), "exact-change", 1, "r", None, accept).parts["change"]
     assert (part.mark(RIGHT).score, part.mark(NEARLY).score) == scores
     assert ("rule of thumb" in part.instruction) == (accept == "either")
+
+
+@pytest.mark.parametrize(
+    ("question", "accept", "scores", "told"),
+    [
+        ("check-an-elasticity", "", (0.5, 1), ""),
+        ("check-an-elasticity", "either", (1, 1), "this quiz also takes the exact value"),
+        ("check-an-elasticity", "exact", (0.5, 1), ""),
+        ("read-an-elasticity", "", (1, 1), ""),
+        ("read-an-elasticity", "exact", (1, 0.5), "this quiz wants the exact value"),
+        ("read-an-elasticity", "approximate", (0.5, 1), "this quiz wants the rule of thumb"),
+    ],
+)
+def test_a_box_marks_as_it_says_online_and_in_exports(question, accept, scores, told):
+    def solutions(variant):
+        key = variant.parts["change"].key
+        return [
+            key.precision.rounded(each[0].amount) for each in (key.solutions.exact, key.solutions.approximate)
+        ]
+
+    drawn = (draw_accepting(builtin(), question, seed, "r", None, accept) for seed in range(50))
+    variant = next(each for each in drawn if len(set(solutions(each))) == 2)
+    part = variant.parts["change"]
+    assert part.instruction.rpartition("; ")[0] == told and "accepted" not in variant.prompt
+    for amount, score in zip(solutions(variant), scores, strict=True):
+        response = f"{abs(amount)} | percent | {'higher' if amount > 0 else 'lower'}"
+        assert variant.mark({"change": response})["change"].score == score
+        assert next(band.score for band in bands_of(part, Rules()) if amount in band) == score
+    _, key, _ = paper.write(variant, Setting(builtin(), 1, 1, Fraction(1), Rules())).texts
+    right, _, wrong = key.partition("<table")
+    assert [str(abs(amount)) in right for amount in solutions(variant)] == [score == 1 for score in scores]
+    assert ("<td>50%" in wrong) == (min(scores) < 1)
+
+
+def test_a_question_that_asks_for_both_solutions_is_left_alone():
+    either, as_asked = (draw_accepting(builtin(), "doubling-time", 1, "r", None, a) for a in ("either", ""))
+    assert either.to_json() == as_asked.to_json()
+
+
+def test_publishing_from_the_dates_page_keeps_what_was_typed(session, classroom, new_quiz, url):
+    quiz, send = new_quiz(fill=False), classroom.instructor.send
+    send(f"{url(quiz)}/withdraw")
+    assert 'form="terms" name="publish"' in classroom.instructor.get(f"{url(quiz)}/dates").text
+    refused = send(f"{url(quiz)}/dates", DATES | {"due_at": "2001-03-04T18:00", "minutes": 20}, publish=1)
+    assert "dates have passed" in text_of(refused)
+    assert (newest(session).minutes, quiz.published_at) == (20, None)
+    send(f"{url(quiz)}/dates", DATES, access_code="fox", publish=1)
+    assert newest(session).access_code == "fox" and quiz.published_at
 
 
 def test_editing_leaves_a_sitting_as_it_began(session, classroom, new_quiz, student, other_student, url):

@@ -12,6 +12,7 @@ from tutor.attempts import files
 from tutor.attempts.variants import load_variant
 from tutor.models import Attempt, BrowserSession, Reveal, SavedAnswer, StoredLearner, StoredVariant, now
 from tutor.quizzes import pools
+from tutor.quizzes.release import released
 
 
 @pytest.fixture
@@ -75,9 +76,49 @@ def test_an_exam_from_the_course_home_to_its_review(session, classroom, new_quiz
     assert "1 / 2" in text_of(client.get(classroom.url))
     review = text_of(client.get(tab.path))
     assert "Correct" in review and "Exponentiating" not in review and "100 dollars" not in review
-    classroom.instructor.send(f"{classroom.url}/quizzes/{quiz.id}/release/solutions")
+    classroom.instructor.send(f"{classroom.url}/quizzes/{quiz.id}/release/solutions", when="now")
     review = text_of(client.get(tab.path))
     assert "Exponentiating" in review and "100 dollars" in review
+
+
+def test_releasing_solutions_asks_first_while_an_extension_runs(
+    session, classroom, new_quiz, student, other_student
+):
+    quiz = new_quiz(due_at=now() - HOUR, marks=Reveal.BY_HAND, solutions=Reveal.BY_HAND)
+    hand_in(session, sitting := start(session, quiz, student, now() - 2 * HOUR), now() - 2 * HOUR)
+    url, send = f"{classroom.url}/quizzes/{quiz.id}", classroom.instructor.send
+
+    def shows_solutions(at):
+        session.expire_all()
+        return released(session, sitting, at).solutions
+
+    send(f"{url}/students/{other_student.id}/extension", days=2)
+    asked = text_of(send(f"{url}/release/solutions"))
+    assert "1 student can still work" in asked and other_student.sort_name in asked
+    assert not shows_solutions(now() + 3 * DAY)
+    send(f"{url}/release/solutions", when="close")
+    assert not shows_solutions(now() + DAY) and shows_solutions(now() + 3 * DAY)
+    hand_in(session, start(session, quiz, other_student))
+    assert "are released" in text_of(send(f"{url}/release/solutions")) and shows_solutions(now())
+
+
+def test_an_extension_says_when_it_lets_nobody_work(session, classroom, new_quiz, student):
+    quiz = new_quiz(due_at=now() - 2 * DAY)
+    hand_in(session, start(session, quiz, student, now() - 3 * DAY), now() - 3 * DAY)
+    url = f"{classroom.url}/quizzes/{quiz.id}/students/{student.id}/extension"
+    assert "closed for them" in text_of(classroom.instructor.send(url, days=1))
+    assert "ended all the same" in text_of(classroom.instructor.send(url, days=3))
+    assert "ended all the same" not in text_of(classroom.instructor.send(url, days=3, sittings=1))
+
+
+def test_a_copied_point_is_pointed_out_where_the_decimal_mark_is_a_comma(session, classroom, new_quiz, begin):
+    quiz = new_quiz()
+    quiz.course.decimal_mark = ","
+    session.commit()
+    tab = begin(quiz)
+    assert "Type decimals with a comma" in text_of(tab.page)
+    page = text_of(tab.press("review", change="22.1", factor="1.250"))
+    assert "1.250 is read as 1250. If you mean a decimal, type 1,250." in page and "22.1" not in page
 
 
 def test_an_exam_offers_no_check_or_hint_even_if_asked(session, new_quiz, begin):

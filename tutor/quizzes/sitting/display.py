@@ -100,6 +100,13 @@ def faults(sheet: Sheet) -> list[tuple[Part, str, str | None]]:
     return found
 
 
+def doubts(sheet: Sheet) -> list[str]:
+    """How each answer with two readings is read, such as 1.054 where the decimal mark is a comma."""
+    rules = sheet.work.policy.rules
+    answered = [(part, sheet.response(name)) for _, name, part, _ in boxes([sheet]) if sheet.response(name)]
+    return list(dict.fromkeys(note for part, typed in answered for note in part.read(typed, rules).notes))
+
+
 def _answer(sheet: Sheet, name: str, marks: bool, keys: bool) -> Answer:
     work, attempt = sheet.work, sheet.attempt_shown(name)
     part, grade = work.variant.parts[name], attempt.grade if attempt and marks else None

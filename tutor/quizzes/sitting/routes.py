@@ -130,9 +130,8 @@ def hand_in(course_id: int, sitting_id: int) -> ResponseReturnValue:
     sitting = _own_sitting(sitting_id)
     if sitting.is_open and request.method == "GET":
         paper = load_paper(db.session, sitting)
-        return page(
-            "hand_in", sheets=[(sheet, display.faults(sheet)) for sheet in paper], **_clock(sitting, paper)
-        )
+        sheets = [(sheet, display.doubts(sheet), display.faults(sheet)) for sheet in paper]
+        return page("hand_in", sheets=sheets, **_clock(sitting, paper))
     # A page from before the sitting was reopened must not end it again.
     if sitting.is_open and request.form.get("reopened", "") == str(sitting.reopened_until or ""):
         handing_in.hand_in(db.session, sitting, now())

@@ -72,6 +72,13 @@ const points = document.querySelector("[data-points]");
 points?.querySelector("[data-save-points]")?.remove();
 points?.addEventListener("change", async () => points.reportValidity() && swap(await post(points), "size"));
 
+// Dates and settings are kept only by Save, and the tabs above them make it easy to leave without.
+const terms = document.getElementById("terms");
+let isUnsaved = false;
+terms?.addEventListener("input", () => (isUnsaved = true));
+terms?.addEventListener("submit", () => (isUnsaved = false));
+if (terms) addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
+
 const pool = document.querySelector("[data-refresh]");
 const watching = pool && setInterval(async () => {
   if (document.hidden) return;

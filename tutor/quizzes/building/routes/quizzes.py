@@ -30,6 +30,8 @@ from tutor.quizzes.timetable import Timetable, quizzes_of
 from tutor.web.access import allow
 from tutor.web.filters import counted
 
+PUBLISHED = "Published. Students will find it on the course's home page."
+
 blueprint = Blueprint("quizzes", __name__, url_prefix="/courses/<int:course_id>/quizzes")
 
 
@@ -144,7 +146,7 @@ def change(course_id: int, quiz_id: int, change: str) -> ResponseReturnValue:
     match change:
         case "publish":
             editing.publish(db.session, quiz, now())
-            return _saved(quiz, "Published. Students will find it on the course's home page.")
+            return _saved(quiz, PUBLISHED)
         case "withdraw":
             editing.withdraw(db.session, quiz)
             return _saved(quiz, "It is a draft again.")

@@ -9,6 +9,7 @@ from tutor.db import db, lock
 from tutor.models import Outage, Quiz, SectionDates, now
 from tutor.quizzes.building import editing
 from tutor.quizzes.building.forms import DatesForm, GoalDatesForm, OutageForm, SettingsForm, Times, TitleForm
+from tutor.quizzes.building.routes.quizzes import PUBLISHED
 from tutor.quizzes.dates import Window
 from tutor.quizzes.pages import page, visible_quiz
 from tutor.quizzes.sitting.timing import retime
@@ -33,7 +34,7 @@ def settings(course_id: int, quiz_id: int) -> ResponseReturnValue:
     for name, value in values.items():
         setattr(quiz, name, value)
     (editing.refill if drawn_for == (quiz.style, quiz.accept) else editing.redraw)(db.session, quiz)
-    return saved("The settings are saved.", "quizzes.show", course_id=course_id, quiz_id=quiz_id)
+    return _saved(quiz, "The settings are saved.", "quizzes.show")
 
 
 @blueprint.route("/dates", methods=["GET", "POST"])
@@ -81,4 +82,12 @@ def outage(course_id: int, quiz_id: int) -> ResponseReturnValue:
 def _retimed(quiz: Quiz, message: str, endpoint: str) -> ResponseReturnValue:
     if resumed := retime(db.session, quiz, now()):
         message += f" {counted(resumed, 'sitting')} that had run out of time can go on."
+    return _saved(quiz, message, endpoint)
+
+
+def _saved(quiz: Quiz, message: str, endpoint: str) -> ResponseReturnValue:
+    if "publish" in request.form:
+        db.session.commit()  # what was typed is kept, even if the quiz cannot be published yet
+        editing.publish(db.session, quiz, now())
+        message += f" {PUBLISHED}"
     return saved(message, endpoint, course_id=quiz.course_id, quiz_id=quiz.id)

@@ -1,6 +1,7 @@
 """How each student stands in one quiz, their extensions, and the release of marks and solutions."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from flask import Blueprint, abort, request
@@ -18,7 +19,7 @@ from tutor.courses.names import folded
 from tutor.courses.people import Refused
 from tutor.courses.routes.pages import saved
 from tutor.db import db, lock
-from tutor.models import Extension, Membership, Quiz, now
+from tutor.models import Extension, Membership, Quiz, Reveal, now
 from tutor.quizzes.building.forms import ExtensionForm, ReopenForm
 from tutor.quizzes.pages import page, visible_quiz
 from tutor.quizzes.release import Release
@@ -46,7 +47,7 @@ def index(course_id: int, quiz_id: int) -> ResponseReturnValue:
         quiz=quiz,
         rows=_standing(quiz, people[:_PAGE_SIZE]),
         extensions=timetable_of(db.session, quiz).extensions,
-        last_close=Release(db.session, [quiz], now()).last_close(quiz),
+        last_close=_last_close(quiz),
         earlier=max(0, skip - _PAGE_SIZE) if skip else None,
         later=skip + _PAGE_SIZE if len(people) > _PAGE_SIZE else None,
     )
@@ -77,8 +78,17 @@ def extend(course_id: int, quiz_id: int, membership_id: int) -> ResponseReturnVa
     elif had := db.session.get(Extension, (quiz.id, person.id)):
         db.session.delete(had)
     resumed = timing.retime(db.session, quiz, now(), person)
-    message = "The extension is saved." if any(terms.values()) else "They have no extension."
-    return _saved(quiz, person, message + " Their sitting can go on." * resumed)
+    if not any(terms.values()):
+        return _saved(quiz, person, "They have no extension.")
+    message = "The extension is saved." + " Their sitting can go on." * resumed
+    ((_, result),) = _standing(quiz, [person])
+    if result.window.has_closed(now()) and not result.open_sitting:
+        message += " Even so, it has closed for them. Give them a later time."
+    elif result.sittings and not result.can_still_work(now()):
+        message += " Their sitting has ended all the same. For more work, reopen it or give them another."
+    elif quiz.solutions_released_at:
+        message += " You have released the solutions, and can take them back on the Students tab."
+    return _saved(quiz, person, message)
 
 
 @blueprint.post("/students/<int:membership_id>/reopen")
@@ -96,10 +106,33 @@ def reopen(course_id: int, quiz_id: int, membership_id: int) -> ResponseReturnVa
 @blueprint.post("/release/<any(marks, solutions):what>")
 @allow(course_instructors)
 def release(course_id: int, quiz_id: int, what: str) -> ResponseReturnValue:
-    undo = "undo" in request.form
-    setattr(visible_quiz(quiz_id), f"{what}_released_at", None if undo else now())
-    message = f"The {what} follow the quiz's settings again." if undo else f"The {what} are released."
+    """Solutions that could reach someone who has yet to finish need a second press."""
+    quiz, when = visible_quiz(quiz_id), request.form.get("when")
+    if "undo" in request.form:
+        setattr(quiz, f"{what}_released_at", None)
+        message = f"The {what} follow the quiz's settings again."
+    elif what == "solutions" and when == "close":
+        quiz.solutions = Reveal.CLOSE
+        quiz.marks = Reveal.CLOSE if quiz.marks is Reveal.BY_HAND else quiz.marks
+        message = "The solutions will appear when it has closed for everyone."
+    elif what == "solutions" and when != "now" and (unfinished := _unfinished(quiz)):
+        return page("release", quiz=quiz, unfinished=unfinished, last_close=_last_close(quiz))
+    else:
+        setattr(quiz, f"{what}_released_at", now())
+        message = f"The {what} are released."
     return saved(message, ".index", course_id=course_id, quiz_id=quiz_id)
+
+
+def _unfinished(quiz: Quiz) -> list[tuple[Membership, Result]]:
+    """Those who can still work on it, with the last to close first."""
+    query = visible_students(current_membership()).options(selectinload(Membership.sections))
+    moment, standing = now(), _standing(quiz, db.session.scalars(query).all())
+    rows = [(person, result) for person, result in standing if result.can_still_work(moment)]
+    return sorted(rows, key=lambda row: (not row[1].window.closes_at, row[1].window.closes_at), reverse=True)
+
+
+def _last_close(quiz: Quiz) -> datetime | None:
+    return Release(db.session, [quiz], now()).last_close(quiz)
 
 
 def _student(membership_id: int) -> Membership:
