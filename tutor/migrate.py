@@ -79,7 +79,7 @@ def own_engine(settings: Settings) -> sa.Engine:
     try:
         return sa.create_engine(**engine_options(settings), poolclass=sa.NullPool)
     except ImportError as error:
-        raise SiteError("PostgreSQL needs its driver: pip install 'logtutor[postgresql]'") from error
+        raise SiteError("PostgreSQL needs its driver: pip install 'psycopg[binary]'") from error
 
 
 @contextmanager
