@@ -29,12 +29,13 @@ def records(server):
 
 
 @pytest.fixture
-def exam(new_page, records, known_questions):
+def exam(request, new_page, records, known_questions):
     """A phone on which a new student has started an exam whose answers are known."""
     course = Course(title="Logs", time_zone="UTC", starts_on=now().date(), join_code=new_join_code())
     records.add(course)
     records.flush()
-    settings = {"due_at": now() + DAY, "shuffle": False, "pool_size": 1, "marks": Reveal.HAND_IN}
+    marks = getattr(request, "param", Reveal.HAND_IN)
+    settings = {"due_at": now() + DAY, "shuffle": False, "pool_size": 1, "marks": marks}
     quiz = editing.create_quiz(records, course, QuizKind.EXAM, **settings)
     editing.add_items(records, quiz, [QuizItem(question="exact-change"), QuizItem(question="two-parts")])
     pools.add_hands(records, quiz, quiz.items)  # here, since the server's bank lacks these questions
@@ -156,6 +157,22 @@ def test_an_exam_survives_a_lost_connection_a_closed_tab_and_a_server_restart(ex
     server.start()
     says(page, "All answers saved")
     expect(hand_in(page)).to_have_text("2 / 2")
+
+
+@pytest.mark.parametrize("exam", [Reveal.AT_ONCE], indirect=True)
+def test_buttons_pressed_during_a_slow_check_each_take_their_turn(exam):
+    held = []
+    exam.route(exam.url, lambda route: held.append(route), times=1)
+    box(exam, "change").fill(RIGHT)
+    box(exam, "factor").fill("1.25")
+    exam.get_by_role("button", name="Check , question 1").click()
+    while not held:
+        exam.wait_for_timeout(50)
+    exam.get_by_role("button", name="Check , question 2").click()
+    exam.get_by_role("button", name="Review and hand in").click()
+    held[0].continue_()
+    exam.get_by_role("link", name="Back to the questions").click(timeout=10_000)
+    expect(exam.locator(".feedback.correct")).to_have_count(2)
 
 
 def test_an_expired_sign_in_loses_nothing(exam, records):

@@ -20,7 +20,8 @@ const shownStamps = new Map(); // of what each box holds, once that differs from
 let ends = Number(root.dataset.ends) || null;
 let heardAt = Date.now();
 let isFilling = false;
-let isBusy = false;
+const waiting = new Set(); // the actions that have been asked for and are not yet done
+let turn = Promise.resolve();
 
 const controlsOf = (field) => [...document.getElementsByName(field)];
 const isTicked = (control) => ["radio", "checkbox"].includes(control.type);
@@ -116,22 +117,28 @@ function complain(near, text) {
   near.after(notice);
 }
 
-async function submit(event) {
-  event.preventDefault();
-  const pressed = event.submitter?.name ? event.submitter : null;
-  const button = pressed ?? document.activeElement.closest(".question")?.querySelector('[value^="check-"]');
-  if (!button) return outbox.flush();
-  if (isBusy) return;
-  isBusy = true;
-  const actions = button.closest(".actions");
+async function act(action) {
+  // An earlier check may have redrawn its question, or finished it.
+  const button = paper.querySelector(`button[value="${action}"]`);
+  if (!button) return;
   try {
     if (outbox.unsent.size && !(await outbox.flush())) throw new Error("not saved");
-    if (button.value === "review") location.assign(`${root.dataset.page}/hand-in`);
+    if (action === "review") location.assign(`${root.dataset.page}/hand-in`);
     else await sendInPlace(button);
   } catch {
-    complain(actions, "The site could not be reached. Your answers are kept here: try again in a moment.");
+    complain(button.closest(".actions"), "The site could not be reached. Your answers are kept here: try again in a moment.");
   }
-  isBusy = false;
+}
+
+/** What is pressed during a slow check waits its turn. The same button pressed again does not. */
+function submit(event) {
+  event.preventDefault();
+  const pressed = event.submitter?.name ? event.submitter : null;
+  const action = (pressed ?? document.activeElement.closest(".question")?.querySelector('[value^="check-"]'))?.value;
+  if (!action) return outbox.flush();
+  if (waiting.has(action)) return;
+  waiting.add(action);
+  turn = turn.then(() => act(action)).finally(() => waiting.delete(action));
 }
 
 function watchCalculator(input) {
