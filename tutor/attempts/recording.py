@@ -1,5 +1,6 @@
 """All that changes a problem: answers, hints and the solution. Each is safe to repeat, even at once."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +13,9 @@ from tutor.attempts.variants import load_variant
 from tutor.attempts.work import PRACTICE, Policy, Work, draft_key, load_work, step_of
 from tutor.db import lock
 from tutor.models import Attempt, Grade, Problem, Status
+
+# 5.0 is 5 again, and 5.10 is 5.1.
+_TRAILING_ZEROS = re.compile(r"(?:\.0+|(\.[0-9]*[1-9])0+)(?![0-9])")
 
 
 @dataclass(frozen=True)
@@ -134,7 +138,7 @@ def _same_attempt(work: Work, step: int, name: str, response: str, result: Resul
     part, rules = step_of(work.variant, step).parts[name], work.policy.rules
 
     def as_read(text: str) -> str:
-        return part.read(text, rules).latex or text
+        return _TRAILING_ZEROS.sub(r"\1", part.read(text, rules).latex) or text
 
     attempts = work.attempts_at(step, name)
     for attempt in attempts[-1:] if part.kind == "written" else attempts:  # only the last wording is marked

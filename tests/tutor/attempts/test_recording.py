@@ -73,9 +73,15 @@ def test_how_a_problem_ends(session, problem, hints, responses, status):
 def test_a_blank_a_typo_and_a_repeat_cost_nothing(session, problem):
     send(session, problem, change="20%")
     assert send(session, problem, change="2o%").unreadable
-    for response in ("", "20%", "20 %"):
+    for response in ("", "20%", "20 %", "20.00"):
         assert not send(session, problem, change=response).recorded
     assert record(session) == [("change", "20%", Fraction(1, 2))]
+
+
+def test_only_zeros_after_the_last_digit_make_a_repeat(session, problem):
+    for response in ("5", "5.0", "50", "5.10", "5.1", "5.01", "5.101"):
+        send(session, problem, change=response)
+    assert [response for _, response, _ in record(session)] == ["5", "50", "5.10", "5.01", "5.101"]
 
 
 def test_a_token_counts_once_whatever_comes_with_it(session, problem):
