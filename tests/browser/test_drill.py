@@ -12,8 +12,9 @@ def test_a_drill_by_keyboard_alone(page, open_problem):
     page.keyboard.press("Enter")
     expect(page.locator("#announcer")).to_contain_text("Not right")
 
-    page.keyboard.press("Tab")
-    page.keyboard.press("Tab")
+    for stop in ("Read the lesson", "Check", "Hint"):
+        page.keyboard.press("Tab")
+        expect(page.locator(":focus")).to_contain_text(stop)
     page.keyboard.press("Enter")
     expect(page.locator("#hint-1")).to_be_focused()
     page.keyboard.press("Shift+Tab")
@@ -23,6 +24,13 @@ def test_a_drill_by_keyboard_alone(page, open_problem):
     with page.expect_navigation():
         page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Check")).to_be_visible()
+
+
+def test_after_a_right_answer_the_focus_is_in_view(new_page, open_problem):
+    page = open_problem(new_page(viewport={"width": 1280, "height": 300}))
+    page.get_by_role("textbox").fill("22.1")
+    page.keyboard.press("Enter")
+    expect(page.locator("#next:focus")).to_be_in_viewport(ratio=0.9)
 
 
 @pytest.mark.parametrize("scripts", [True, False])

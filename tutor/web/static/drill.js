@@ -47,6 +47,8 @@ function show(problem, sent, focusId) {
   const notice = problem.querySelector("#answer-notice:not([hidden])");
   const faults = problem.querySelectorAll(".feedback:not(.correct)");
   announce(...(notice ? [notice] : faults.length ? faults : problem.querySelectorAll(".feedback, [data-announce]")));
+  // With nothing to put right, what matters is the next box or button, which may be below the fold.
+  if (!notice && !faults.length) document.activeElement.scrollIntoView({ block: "nearest" });
 }
 
 async function send(form, button) {
