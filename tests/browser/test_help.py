@@ -29,6 +29,13 @@ def test_an_explorer_follows_its_sliders(new_page, explorer, keys, reading):
     assert_accessible(page)
 
 
+def test_without_scripts_an_explorer_shows_no_dead_controls(new_page):
+    page = new_page(java_script_enabled=False)
+    page.goto("/explore/approximation")
+    expect(page.locator("#slope")).to_have_count(1)
+    expect(page.locator("#slope")).to_be_hidden()
+
+
 def test_a_stuck_student_takes_the_steps_and_reads_the_lesson(new_page):
     page = new_page(**PHONE)
     page.goto("/practice?skill=log-y-slope&question=exact-change-from-output")
