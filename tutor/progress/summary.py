@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from question_bank.bank import builtin
 from tutor.attempts.work import Work, load_work
 from tutor.mastery.from_attempts import read_entries
 from tutor.mastery.standing import Level
@@ -25,7 +26,7 @@ class Move:
 class Summary:
     works: list[Work]
     unaided: int
-    moves: dict[str, Move]  # by skill
+    moves: dict[str, Move]  # by skill, in teaching order
     diagnoses: set[str]
     skill_drill: str | None  # the skill that the student had picked, when the session ended
 
@@ -43,7 +44,7 @@ def summarise(session: Session, study: StudySession) -> Summary:
     return Summary(
         works=[load_work(session, problem) for problem in problems],
         unaided=sum(piece.clean for piece in evidence),
-        moves=moves,
+        moves={skill: moves[skill] for skill in builtin().skills if skill in moves},
         diagnoses={diagnosis for piece in evidence for diagnosis in piece.diagnoses},
         skill_drill=drill if drill in moves else None,
     )

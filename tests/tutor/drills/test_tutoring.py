@@ -1,13 +1,13 @@
 """The tutor as a student meets it, on the built-in bank."""
 
 import re
-import threading
 from datetime import timedelta
 
 import pytest
 import sqlalchemy as sa
 
 from tests.clients import text_of
+from tests.quizzes import run_jobs
 from tests.students import Student
 from tutor.db import db
 from tutor.mastery import fits
@@ -148,7 +148,8 @@ def test_the_placement_check_skips_what_is_known(student, session, strong):
     known = sum(standing.known for standing in load_learner(session, asked[0].user_id).standings.values())
     assert known >= 0.75 * len(builtin_syllabus().by_skill) if strong else known == 0
     assert student.start(drill="placement", leaving=asked[-1].id) is None  # a double click begins no other
-    assert "Your placement" in student.sees
+    assert "Your placement" in student.sees and "Take a short placement check" not in student.sees
+    assert (f"and skipped {known} by" in student.client.get("/progress").text) == strong
 
 
 def test_a_wrong_answer_in_the_placement_check_is_final(student):
@@ -167,9 +168,7 @@ def test_practising_starts_a_fit_when_one_is_due(student, session, monkeypatch):
     student.answer()
     monkeypatch.setattr(fits, "FIRST_FIT_AT", 1)
     student.go_on()
-    for thread in threading.enumerate():
-        if thread.name == "mastery-fit":
-            thread.join()
+    run_jobs(session)
     student.go_on()
     assert student.tutored.fit_id == 1
 
