@@ -9,7 +9,9 @@ from dataclasses import dataclass, replace
 from question_bank.bank import Bank
 from question_bank.generation import draw
 from question_bank.language.errors import AuthorError
+from question_bank.parts.interval import IntervalDeclaration
 from question_bank.parts.typed import TypedDeclaration
+from question_bank.parts.written import WrittenDeclaration
 from question_bank.question import Question
 from question_bank.variant import Variant
 from question_bank.verification.single import variant_faults
@@ -145,7 +147,7 @@ def telling(variant: Variant, asked: Question, accepting: Question, accept: str)
 
 
 def _has_two_solutions(bank: Bank, part: TypedDeclaration) -> bool:
-    return part.kind != "written" and part.solutions(bank.rules).approximate is not None
+    return not isinstance(part, WrittenDeclaration) and part.solutions(bank.rules).approximate is not None
 
 
 def _accepting(part: TypedDeclaration, accept: str) -> TypedDeclaration | None:
@@ -155,4 +157,4 @@ def _accepting(part: TypedDeclaration, accept: str) -> TypedDeclaration | None:
         return part.model_copy(update={"accept": accept})
     # Under "either", the rule of thumb that the prompt asks for would lose marks wherever it is coarse.
     # So it stays the key, and `telling` lets the exact value in.
-    return None if part.kind == "interval" else part.model_copy()
+    return None if isinstance(part, IntervalDeclaration) else part.model_copy()

@@ -102,6 +102,14 @@ def test_releasing_solutions_asks_first_while_an_extension_runs(
     assert "are released" in text_of(send(f"{url}/release/solutions")) and shows_solutions(now())
 
 
+def test_a_student_is_told_why_released_solutions_wait(session, classroom, new_quiz, student, other_student):
+    quiz = new_quiz(solutions_released_at=now())
+    hand_in(session, sitting := start(session, quiz, student))
+    start(session, quiz, other_student)
+    for path in (f"sittings/{sitting.id}", f"quizzes/{quiz.id}/sit"):
+        assert "once no time limit is running" in text_of(classroom.student.get(f"{classroom.url}/{path}"))
+
+
 def test_an_extension_says_when_it_lets_nobody_work(session, classroom, new_quiz, student):
     quiz = new_quiz(due_at=now() - 2 * DAY)
     hand_in(session, start(session, quiz, student, now() - 3 * DAY), now() - 3 * DAY)

@@ -120,6 +120,8 @@ def release(course_id: int, quiz_id: int, what: str) -> ResponseReturnValue:
     else:
         setattr(quiz, f"{what}_released_at", now())
         message = f"The {what} are released."
+        if what == "solutions" and quiz.minutes:
+            message += " They stay hidden while any time limit is running."
     return saved(message, ".index", course_id=course_id, quiz_id=quiz_id)
 
 
