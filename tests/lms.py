@@ -43,6 +43,7 @@ class Lms:
     def __init__(self, tool_url="", tool_key=None):
         self.tool_url, self.tool_key, self.key_number, self.port = tool_url, tool_key, 0, 0
         self.members, self.links, self.columns, self.scores, self.requests = [], [], [], [], []
+        self.context, self.roles = "course-1", {}  # by user: roles to send in place of edX's
         self.instead = {}  # by path: a function whose reply is sent in place of the usual one
         self.app = self._app()
         self.start()
@@ -88,8 +89,10 @@ class Lms:
         consumer.set_user_data(
             data.user_id, data.user_role, data.user_id.replace("_", " ").title(), data.email
         )
+        if data.user_id in self.roles:
+            consumer.lti_claim_user_data[SPEC + "lti/claim/roles"] = self.roles[data.user_id]
         consumer.set_resource_link_claim(data.resource_link_id)
-        consumer.set_context_claim("course-1", context_title="Econometrics")
+        consumer.set_context_claim(self.context, context_title="Econometrics")
         consumer.enable_nrps(f"{self.url}/members")
         column = None
         if data.deep_linking_content_item_id is not None:
@@ -153,6 +156,7 @@ class Lms:
             return self.consumer().get_public_keyset()
 
         @app.post("/token")
+        @app.post("/mod/lti/token.php")  # as Moodle's is
         def token():
             return self.consumer().access_token(request.form)
 

@@ -14,7 +14,7 @@ from tests.browser.accessibility import DESKTOP, PHONE, assert_accessible
 from tests.clients import PASSWORD
 from tests.lms import Lms
 from tutor.db import engine_options
-from tutor.models import Course, Site, Sitting
+from tutor.models import Course, PracticeSet, Site, Sitting
 from tutor.quizzes.paper import load_paper
 
 expect.set_options(timeout=30_000)
@@ -69,6 +69,18 @@ def test_launch_deep_link_sit_and_regrade_through_an_outage(chromium, browser, s
     expect(admin.get_by_text("Test LMS is registered")).to_be_visible()
     check(admin)
 
+    other = Lms(server.url)
+    admin.get_by_label("Name of the LMS").fill("Another LMS")
+    admin.get_by_label("Its addresses").fill(other.url)
+    admin.keyboard.press("Enter")
+    link = admin.locator("[value*='/lti/register/']").input_value()
+    admin.goto(f"{link}?registration_token=leave&openid_configuration={other.url}/configuration")
+    check(admin)
+    admin.get_by_role("button", name="Register").click()
+    expect(admin.get_by_role("heading", name="Registered")).to_be_visible()
+    check(admin)
+    other.stop()
+
     lms.enrol("ida_bell", "#Instructor")
     lms.enrol("sam_lee")
     lms.enrol("jo_wu")
@@ -91,6 +103,18 @@ def test_launch_deep_link_sit_and_regrade_through_an_outage(chromium, browser, s
     frame.get_by_label("Week 1").check()
     frame.get_by_role("button", name="Add to the LMS").click()
     expect(frame.get_by_text("Link added")).to_be_visible()
+
+    records.add(PracticeSet(course_id=course.id, questions={"exact-change-from-output": "ratio-for-change"}))
+    records.commit()
+    frame = framed(dialog, "ida_bell", "instructor", pick=True)
+    frame.get_by_label("Practice: ").check()
+    frame.get_by_role("button", name="Add to the LMS").click()
+    expect(frame.get_by_text("Link added")).to_be_visible()
+    teacher.goto(lms.begin("ida_bell", "instructor", link=1))
+    expect(teacher.get_by_role("heading", name="Practice set")).to_be_visible()
+    check(teacher)
+    teacher.get_by_role("button", name="Practise").click()
+    teacher.wait_for_url("**/problems/*")
 
     frame = framed(new_page(), "sam_lee", link=0)
     frame.get_by_role("button", name="Start with a new account").click()
@@ -138,6 +162,7 @@ def test_launch_deep_link_sit_and_regrade_through_an_outage(chromium, browser, s
         check(opened.value)
         opened.value.get_by_role("button", name="Add to the LMS").click()
         expect(frame.get_by_text("Link added")).to_be_visible()
+        check(opened.value)
 
         page = strict.new_page()
         framed(page, "jo_wu", link=0).get_by_role("link").wait_for()

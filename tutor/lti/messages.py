@@ -49,13 +49,19 @@ class Person(Said):
         )
 
     @property
+    def is_test_user(self) -> bool:
+        """Such as Canvas's Student View, which all of a course's staff share."""
+        return any(role.endswith("/system/person#TestUser") for role in self.roles)
+
+    @property
     def role(self) -> Role | None:
         """Only course roles count. Canvas calls TAs instructors too; edX calls some students TAs."""
-        held = {
-            role.lower().rpartition("#")[2]
-            for role in self.roles
-            if "/vocab/lis/v2/membership" in role or ":" not in role
-        }
+        held = set()
+        for role in self.roles:
+            if "/vocab/lis/v2/membership" in role or ":" not in role:
+                # A sub-role is a kind of its principal role: "Learner#Instructor" is a student.
+                principal, _, sub = role.lower().rpartition("/")[2].removeprefix("membership#").partition("#")
+                held |= {principal, sub} if principal == "instructor" else {principal}
         if any(role.startswith("teachingassistant") or role == "grader" for role in held):
             return Role.STUDENT if "learner" in held else Role.TA
         if held & {"instructor", "administrator"}:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from datetime import datetime
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, joinedload
@@ -11,8 +12,8 @@ from tutor.courses import people
 from tutor.courses.access import place_of
 from tutor.courses.names import name_key, names_of
 from tutor.lti.errors import Refusal
-from tutor.lti.messages import Person
-from tutor.models import Identity, LmsCourse, LmsPerson, Membership, User, now
+from tutor.lti.messages import Message, Person
+from tutor.models import Identity, LmsCourse, LmsPerson, Membership, Role, User, now
 
 
 class FreePlaces:
@@ -67,6 +68,7 @@ class FreePlaces:
         """Anyone who only resembles someone is left for their own launch, or an instructor, to settle."""
         if place := self.surely(person):
             self._taken.add(place)
+            _restore_if_moved(self._session, person, place)
             person.membership = place
         elif not self.resembling(person):
             person.membership = new_place(self._session, person)
@@ -83,19 +85,39 @@ def described(course: LmsCourse, said: Person) -> LmsPerson:
 
 def update(session: Session, person: LmsPerson, said: Person) -> None:
     """Only what has changed in the LMS is carried over, so a role or a drop that was set here stands."""
-    assert said.role is not None
+    role = _role_now(person, said)
     if place := person.membership:
         if not person.is_active:
             place.dropped = False
-        if said.role is not person.role:
-            _take_role(session, place, said)
+        if role is not person.role:
+            _take_role(session, place, role)
         if said.listed_name not in ("", person.name):
             people.rename(place, *names_of(said.listed_name))
-    person.role, person.is_active, person.name = said.role, True, said.listed_name or person.name
+    person.role, person.is_active, person.name = role, True, said.listed_name or person.name
     person.email, person.student_id = (
         canonical(said.email) or person.email,
         said.student_id or person.student_id,
     )
+
+
+def _role_now(person: LmsPerson, said: Person) -> Role:
+    """Moodle never says TA: its non-editing teachers launch as instructors, and are listed as students."""
+    assert said.role is not None
+    course = person.lms_course
+    if not (course.platform.token_url.endswith("/mod/lti/token.php") and course.roster_url):
+        return said.role
+    if isinstance(said, Message):
+        disagree = said.role is Role.INSTRUCTOR and person.role is not Role.INSTRUCTOR
+    else:
+        disagree = said.role is Role.STUDENT and person.role is not Role.STUDENT and bool(person.launched_at)
+    return Role.TA if disagree else said.role
+
+
+def _restore_if_moved(session: Session, person: LmsPerson, place: Membership) -> None:
+    """From one of the LMS courses that share this course to another, as when a student changes section."""
+    left = sa.select(LmsPerson.id).filter_by(membership_id=place.id, subject=person.subject, is_active=False)
+    if place.dropped and session.scalar(left.limit(1)):
+        place.dropped = False
 
 
 def new_place(session: Session, person: LmsPerson) -> Membership:
@@ -111,15 +133,17 @@ def person_in(session: Session, course: LmsCourse, subject: str) -> LmsPerson | 
     return session.scalar(sa.select(LmsPerson).filter_by(lms_course_id=course.id, subject=subject))
 
 
-def admit(session: Session, course: LmsCourse, said: Person, user: User) -> Membership:
+def admit(session: Session, course: LmsCourse, said: Message, user: User, began: datetime) -> Membership:
     """The place of someone who has launched, and has shown that `user` is theirs. Lock the course first."""
     person = person_in(session, course, said.subject) or described(course, said)
     session.add(person)
-    update(session, person, said)
+    if not (person.launched_at and person.launched_at > began):  # a reload must not undo what came since
+        update(session, person, said)
     own, place = place_of(session, course.course_id, user), person.membership
     if own is None or place is not own:
         place = _settle(session, person, user, own)
-        _take_role(session, place, said)
+        _take_role(session, place, person.role)
+        _restore_if_moved(session, person, place)
     assert place is not None
     if place.dropped:
         raise Refusal(
@@ -165,7 +189,6 @@ def _settle(session: Session, person: LmsPerson, user: User, own: Membership | N
     return own
 
 
-def _take_role(session: Session, place: Membership, said: Person) -> None:
-    assert said.role is not None
+def _take_role(session: Session, place: Membership, role: Role) -> None:
     with suppress(people.Refused):  # a course keeps its last instructor
-        people.set_role(session, place, said.role)
+        people.set_role(session, place, role)

@@ -23,6 +23,7 @@ class Configuration(Said):
     token_endpoint: Url
     jwks_uri: Url
     registration_endpoint: Url
+    authorization_server: Url | None = None  # the audience of requests for access tokens
 
 
 def read_offer(session: Session, link: RegistrationLink, url: str, token: str) -> tuple[Platform, str]:
@@ -34,6 +35,9 @@ def read_offer(session: Session, link: RegistrationLink, url: str, token: str) -
         said = Configuration.model_validate(reply.json())
     platform = Platform(name=link.name, origins=link.origins, issuer=said.issuer, keys_url=said.jwks_uri)
     platform.login_url, platform.token_url = said.authorization_endpoint, said.token_endpoint
+    # Canvas gives a bare host name here, and takes its token URL, which is the default.
+    audience = said.authorization_server or ""
+    platform.token_audience = audience if "://" in audience else ""
     endpoints = [platform.login_url, platform.token_url, platform.keys_url]
     if not all(
         origin_of(each) in link.origins or (origin_of(each) or "").startswith("https:") for each in endpoints

@@ -1,7 +1,7 @@
-"""What a link in an LMS can open: "quiz-12", "set-3" (a practice set) or "drill-" and a skill."""
+"""What a link in an LMS can open: "quiz-12-…", "set-3-…" (a practice set) or "drill-" and a skill."""
 
 import re
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -11,6 +11,8 @@ from tutor.drills.selection import MIXED, drill_name, is_drill
 from tutor.models import Course, PracticeSet, Quiz
 from tutor.quizzes.timetable import quizzes_of
 
+_Row = TypeVar("_Row", Quiz, PracticeSet)
+
 
 def offered(session: Session, course: Course) -> dict[str, dict[str, str]]:
     """By heading, each target with its title."""
@@ -18,8 +20,8 @@ def offered(session: Session, course: Course) -> dict[str, dict[str, str]]:
         sa.select(PracticeSet).filter_by(course_id=course.id).order_by(PracticeSet.id.desc())
     )
     return {
-        "Quizzes": {f"quiz-{quiz.id}": quiz.title for quiz in quizzes_of(session, course)},
-        "Practice sets": {f"set-{each.id}": set_title(each) for each in sets},
+        "Quizzes": {name_of(quiz): quiz.title for quiz in quizzes_of(session, course)},
+        "Practice sets": {name_of(each): set_title(each) for each in sets},
         "Practice by skill": {
             f"drill-{drill}": drill_name(drill) for drill in (MIXED, *builtin().skills) if is_drill(drill)
         },
@@ -34,13 +36,20 @@ def set_title(practice_set: PracticeSet) -> str:
     )
 
 
-def row_id(target: str, kind: str) -> int:
-    return int(match[1]) if (match := re.fullmatch(kind + "-([0-9]{1,9})", target)) else 0
+def name_of(row: Quiz | PracticeSet) -> str:
+    """With the time of its making: SQLite gives a deleted row's id to the next, and links outlive rows."""
+    return f"{'quiz' if isinstance(row, Quiz) else 'set'}-{row.id}-{row.created_at.timestamp():.3f}"
+
+
+def find(session: Session, kind: type[_Row], target: str) -> _Row | None:
+    match = re.fullmatch(r"[a-z]+-([0-9]{1,9})-.+", target)
+    row = session.get(kind, int(match[1])) if match else None
+    return row if row and name_of(row) == target else None
 
 
 def quiz_of(session: Session, course: Course, target: str) -> Quiz | None:
     """A link copied with an LMS's course names last term's quiz. It opens the one with that title."""
-    quiz = session.get(Quiz, row_id(target, "quiz"))
+    quiz = find(session, Quiz, target)
     if quiz is None or quiz.course_id == course.id:
         return quiz
     copies = session.scalars(sa.select(Quiz).filter_by(course_id=course.id, title=quiz.title)).all()
@@ -48,4 +57,4 @@ def quiz_of(session: Session, course: Course, target: str) -> Quiz | None:
 
 
 def column_for(quiz: Quiz) -> dict[str, Any]:
-    return {"label": quiz.title, "scoreMaximum": float(quiz.points), "resourceId": f"quiz-{quiz.id}"}
+    return {"label": quiz.title, "scoreMaximum": float(quiz.points or 1), "resourceId": name_of(quiz)}

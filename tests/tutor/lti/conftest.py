@@ -7,6 +7,7 @@ from tests.lms import Lms, key_pair
 from tests.quizzes import make_quiz, run_jobs
 from tutor.accounts.links import site_url
 from tutor.accounts.users import find_user
+from tutor.lti.targets import name_of
 
 
 @pytest.fixture
@@ -72,9 +73,9 @@ def linked_quiz(linked, classroom, session, known_questions, arrive):
     """A one-point quiz that the LMS's link 0 opens, for "student", who is "sam" there."""
 
     def make(**settings):
-        quiz = make_quiz(session, classroom.course, questions=["exact-change"], **settings)
+        quiz = make_quiz(session, classroom.course, **{"questions": ["exact-change"]} | settings)
         path = linked.launch(classroom.instructor, "teacher", "instructor", pick=True).request.path
-        linked.take_links(hidden_field(classroom.instructor.send(path, target=f"quiz-{quiz.id}"), "JWT"))
+        linked.take_links(hidden_field(classroom.instructor.send(path, target=name_of(quiz)), "JWT"))
         assert arrive("sam", link=0, account="student")[1].request.path.endswith(f"/quizzes/{quiz.id}/sit")
         return quiz
 

@@ -1,16 +1,22 @@
 import threading
 from datetime import timedelta
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from tests.clients import text_of
-from tests.quizzes import DAY, RIGHT, hand_in, make_quiz, run_jobs, save, start
+from question_bank.bank import builtin
+from tests.clients import hidden_field, text_of
+from tests.quizzes import DAY, RIGHT, hand_in, known_bank, make_quiz, run_jobs, save, start
+from tutor.corrections.overrides import override_quiz
 from tutor.jobs.table import Lane, run_next
 from tutor.lti.grades import deliveries
-from tutor.models import Delivery, Job, LmsCourse, QuizOverride, Reveal, now
+from tutor.lti.targets import name_of
+from tutor.models import Delivery, Job, LmsCourse, Milestone, QuizItem, QuizKind, QuizOverride, Reveal, now
+from tutor.quizzes.building import editing
+from tutor.quizzes.paper import load_paper
 from tutor.quizzes.scoring import score_changed
 
 SCORES = "/columns/0/scores"
@@ -144,6 +150,98 @@ def test_a_quiz_without_a_link_can_have_a_column(linked, classroom, session, kno
     override(session, quiz, classroom.place("student"), Fraction(1))
     classroom.instructor.send(f"{classroom.url}/quizzes/{quiz.id}/release/marks")
     link = session.scalar(sa.select(LmsCourse.id))
-    classroom.instructor.send(f"{classroom.url}/lms/{link}/columns", add=f"quiz-{quiz.id}")
+    classroom.instructor.send(f"{classroom.url}/lms/{link}/columns", add=name_of(quiz))
     later()
     assert [column["label"] for column in linked.columns] == ["Extra"] and linked.marks("sam") == [2]
+
+
+def test_a_column_that_is_asked_for_and_then_linked_is_one_column(
+    linked, classroom, session, known_questions, arrive, later
+):
+    quiz, link = (
+        make_quiz(session, classroom.course, marks=Reveal.HAND_IN),
+        session.scalar(sa.select(LmsCourse.id)),
+    )
+    classroom.instructor.send(f"{classroom.url}/lms/{link}/columns", add=name_of(quiz))
+    path = linked.launch(classroom.instructor, "teacher", "instructor", pick=True).request.path
+    linked.take_links(hidden_field(classroom.instructor.send(path, target=name_of(quiz)), "JWT"))
+    arrive("sam", link=0, account="student")
+    override(session, quiz, classroom.place("student"), Fraction(1))
+    later()
+    assert len(linked.columns) == 1 and linked.marks("sam") == [2]
+
+
+def test_an_override_waits_for_release_and_an_excuse_can_be_taken_off(
+    app, sat, linked, classroom, session, later
+):
+    quiz, student, teacher = sat(Reveal.BY_HAND), classroom.place("student"), classroom.place("instructor")
+
+    def give(mark):
+        with app.app_context():
+            override_quiz(session, quiz, student, mark, "A reason.", teacher, now())
+        session.commit()
+        later()
+
+    give(Fraction(1, 4))
+    assert linked.scores == []
+    classroom.instructor.send(f"{classroom.url}/quizzes/{quiz.id}/release/marks")
+    later()
+    give("excused")
+    give(None)
+    assert linked.marks("sam") == [0.25, None, 1]
+    assert [score.get("comment") for score in linked.scores] == [None, "Excused", None]
+
+
+def test_a_sitting_that_waits_for_a_marker_has_no_points_until_marked(
+    linked_quiz, monkeypatch, linked, classroom, session, later
+):
+    bank = known_bank().extended(sorted((Path(__file__).parents[1] / "corrections/questions").glob("*.toml")))
+    monkeypatch.setattr("tutor.courses.bank.builtin", lambda: bank)
+    quiz = linked_quiz(questions=["in-words"], marks=Reveal.HAND_IN)
+    sitting = start(session, quiz, classroom.place("student"))
+    save(session, sitting, sentence="Pay is about a fifth higher.")
+    hand_in(session, sitting)
+    later()
+    assert linked.marks("sam") == [None] and linked.scores[0]["gradingProgress"] == "PendingManual"
+    here = f"{classroom.url}/marking/{load_paper(session, sitting)[0].question.problem_id}/sentence"
+    classroom.ta.send(here, seen=hidden_field(classroom.ta.get(here), "seen"), met="size")
+    later()
+    assert linked.marks("sam") == [None, quiz.points / 2]
+    assert linked.scores[1]["gradingProgress"] == "FullyGraded"
+
+
+def test_a_mastery_goal_follows_practice(linked, classroom, session, arrive, later):
+    skill = next(iter(builtin().skills))
+    goal = editing.create_quiz(session, classroom.course, QuizKind("mastery"), due_at=now() + DAY)
+    editing.add_items(session, goal, [QuizItem(skills=[skill], points=Fraction(4))])
+    editing.publish(session, goal, now() - DAY)
+    session.commit()
+    link = session.scalar(sa.select(LmsCourse.id))
+    classroom.instructor.send(f"{classroom.url}/lms/{link}/columns", add=name_of(goal))
+    arrive("sam", account="student")
+    arrive("idle")
+    later()
+    for progress in (0.5, 1):
+        session.add(
+            Milestone(user_id=classroom.place("student").user_id, skill=skill, progress=progress, at=now())
+        )
+        session.commit()
+        later(timedelta(minutes=6))
+    assert linked.marks("sam") == [2, 4] and linked.marks("idle") == []
+    assert [score["activityProgress"] for score in linked.scores] == ["InProgress", "Completed"]
+    later(DAY)
+    assert linked.marks("sam") == [2, 4] and linked.marks("idle") == [0]
+
+
+def test_a_deleted_quizs_link_and_column_never_pass_to_the_next(
+    linked_quiz, linked, classroom, session, arrive, later
+):
+    editing.delete_quiz(session, linked_quiz())
+    session.commit()
+    session.expunge_all()
+    place = classroom.place("student")
+    quiz = make_quiz(session, place.course, marks=Reveal.HAND_IN)
+    override(session, quiz, place, Fraction(1))
+    assert "quiz is not in the course" in arrive("sam", link=0)[1].text
+    later(timedelta(hours=4))
+    assert linked.scores == []

@@ -10,7 +10,8 @@ from tests.clients import hidden_field, text_of
 from tests.lms import ROLES, key_pair, signer
 from tests.quizzes import make_quiz
 from tutor.lti.messages import SPEC, Person
-from tutor.models import Course, Launch, PracticeSet, Role, now
+from tutor.lti.targets import name_of
+from tutor.models import Course, Launch, Platform, PracticeSet, Role, now
 
 DEPLOYMENT = SPEC + "lti/claim/deployment_id"
 
@@ -119,7 +120,7 @@ def test_links_open_practice_and_a_copied_link_opens_this_terms_quiz(
     )
     session.commit()
     path = linked.launch(classroom.instructor, "teacher", "instructor", pick=True).request.path
-    reply = classroom.instructor.send(path, target=[f"set-{practice.id}", "drill-log-y-slope", "quiz-999"])
+    reply = classroom.instructor.send(path, target=[name_of(practice), "drill-log-y-slope", "quiz-999"])
     assert f"form-action 'self' {linked.url};" in reply.headers["Content-Security-Policy"]
     linked.take_links(hidden_field(reply, "JWT"))
     assert len(linked.links) == 2 and not linked.columns
@@ -131,7 +132,7 @@ def test_links_open_practice_and_a_copied_link_opens_this_terms_quiz(
     old, new = (
         make_quiz(session, each, fill=False, title="Midterm") for each in (old_course, classroom.course)
     )
-    linked.links.append({"url": None, "custom": {"logtutor_target": f"quiz-{old.id}"}})
+    linked.links.append({"url": None, "custom": {"logtutor_target": name_of(old)}})
     assert f"/quizzes/{new.id}/" in arrive("sam", link=2)[1].request.path
 
 
@@ -169,3 +170,15 @@ def test_dynamic_registration_works_once_and_only_for_the_lms_named(new_lms, adm
     assert lms.registered["redirect_uris"] == [f"{lms.tool_url}/lti/launch"]
     assert "has been used" in client.post(asked % lms.url).text
     assert "Welcome, Ida" in lms.launch(client, "ida", "instructor").text
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"), [("https://api.example.edu/token",) * 2, ("canvas.example.edu", "")]
+)
+def test_dynamic_registration_keeps_the_token_audience(new_lms, admin, client, session, said, kept):
+    lms = new_lms()
+    usual = lms.app.view_functions["configuration"]
+    lms.instead["/configuration"] = lambda: usual() | {"authorization_server": said}
+    link = handed_out(admin.send("/admin/lms", name="Brightspace", origins=lms.url))
+    client.post(f"{link}?registration_token=leave&openid_configuration={lms.url}/configuration")
+    assert session.scalar(sa.select(Platform.token_audience)) == kept

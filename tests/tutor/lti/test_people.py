@@ -1,11 +1,16 @@
 import pytest
 import sqlalchemy as sa
+from flask import request
 
 from tests.clients import PASSWORD, text_of
+from tests.lms import ROLES
 from tests.problems import give
 from tests.quizzes import run_jobs
 from tutor.accounts.users import find_user
-from tutor.models import LmsCourse, LmsPerson, Membership, Role
+from tutor.jobs.table import ask
+from tutor.lti.messages import Person
+from tutor.lti.syncing import sync_roster
+from tutor.models import LmsCourse, LmsPerson, Membership, Platform, Role
 
 
 @pytest.fixture
@@ -106,3 +111,86 @@ def test_a_lookalike_waits_and_a_match_still_needs_the_password(linked, act, cla
     assert not client.is_signed_in
     assert client.send(path, username="other_student", password=PASSWORD).request.path == classroom.url
     assert named(session, "X1").id == own
+
+
+@pytest.mark.parametrize(
+    ("roles", "role"),
+    [
+        (["#Learner", "/Learner#Instructor"], Role.STUDENT),
+        (["/Learner#NonCreditLearner"], Role.STUDENT),
+        (["/Instructor#PrimaryInstructor"], Role.INSTRUCTOR),
+        (["/Instructor#TeachingAssistantSection"], Role.TA),
+        (["#Instructor", "/Instructor#Grader"], Role.TA),
+        (["#TeachingAssistant"], Role.TA),
+        (["#Mentor", "/Mentor#Tutor"], None),
+    ],
+)
+def test_a_sub_role_is_a_kind_of_its_principal_role(roles, role):
+    assert Person(sub="x", roles=[ROLES + each for each in roles]).role is role
+
+
+@pytest.mark.parametrize("link", ["<%s/members?from=2>; rel=next", '</members?from=2>; type="a"; rel="next"'])
+def test_any_spelling_of_the_next_page_is_followed(linked, act, link):
+    for who in ("ann", "bo", "cy"):
+        linked.enrol(who)
+    first = {"members": linked.members[:2]}, {"Link": link.replace("%s", linked.url)}
+    linked.instead["/members"] = lambda: None if request.args else first
+    assert "3 listed" in act()
+
+
+@pytest.mark.parametrize("listed_first", [True, False])
+def test_moodles_non_editing_teacher_is_a_ta_and_stays_one(linked, act, arrive, session, listed_first):
+    session.scalar(sa.select(Platform)).token_url = f"{linked.url}/mod/lti/token.php"
+    session.commit()
+    linked.enrol("teacher", "#Instructor")
+    linked.enrol("nia")
+    if listed_first:
+        act()
+    arrive("nia", "instructor")
+    run_jobs(session)
+    assert named(session, "Nia").role is Role.TA
+    arrive("nia", "instructor")
+    assert named(session, "Nia").role is Role.TA
+    linked.members[1]["roles"] = ["Instructor"]
+    act()
+    assert named(session, "Nia").role is Role.INSTRUCTOR
+
+
+@pytest.mark.parametrize("launches", [True, False])
+def test_a_student_who_moves_between_lms_courses_stays(linked, act, arrive, classroom, session, launches):
+    linked.enrol("teacher", "#Instructor")
+    linked.enrol("ann")
+    arrive("ann")
+    linked.members.pop()
+    assert "1 dropped" in act()
+    linked.context = "course-2"
+    path = linked.launch(classroom.instructor, "teacher", "instructor").request.path
+    classroom.instructor.send(path, course=classroom.id)
+    run_jobs(session)
+    if launches:
+        assert arrive("ann")[1].request.path == classroom.url
+    else:
+        linked.enrol("ann")
+        ask(session, sync_roster, session.scalar(sa.select(LmsCourse.id).filter_by(context_id="course-2")))
+        session.commit()
+        run_jobs(session)
+    assert not named(session, "Ann").dropped
+
+
+def test_going_back_to_an_old_launch_restores_no_role(linked, act, arrive, session):
+    linked.enrol("teacher", "#Instructor")
+    linked.enrol("bo", "#Instructor")
+    client, picker = arrive("bo", "instructor", pick=True)
+    linked.members[1]["roles"] = ["Learner"]
+    act()
+    assert "Only staff" in client.get(picker.request.path).text
+    assert named(session, "Bo").role is Role.STUDENT
+
+
+def test_a_shared_test_student_is_never_linked_to_anyones_account(linked, classroom, client):
+    linked.roles["test_student"] = [
+        f"{ROLES}#Learner",
+        "http://purl.imsglobal.org/vocab/lti/system/person#TestUser",
+    ]
+    assert linked.launch(client, "test_student").request.path == classroom.url
+    assert classroom.place("test.student").role is Role.STUDENT

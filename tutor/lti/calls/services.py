@@ -4,12 +4,14 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, cast
+from urllib.parse import urljoin
 
 from pylti1p3.assignments_grades import AssignmentsGradesService
 from pylti1p3.exception import LtiServiceException
 from pylti1p3.lineitem import LineItem
 from pylti1p3.registration import Registration
-from pylti1p3.service_connector import ServiceConnector
+from pylti1p3.service_connector import ServiceConnector, TServiceConnectorResponse
+from requests.utils import parse_header_links
 from sqlalchemy.orm import Session
 
 from tutor.lti import keys
@@ -34,6 +36,17 @@ class _Connector(ServiceConnector):
         except LtiServiceException as error:
             status = error.response.status_code
             raise CallFailed(f"The LMS gave no access token ({status}).", is_outage=True) from error
+
+    def make_service_request(
+        self, scopes: Sequence[str], url: str, **options: Any
+    ) -> TServiceConnectorResponse:
+        """The library knows one spelling of the link to the next page. To miss it would drop students."""
+        options["case_insensitive_headers"] = True
+        reply = super().make_service_request(scopes, url, **options)
+        for link in parse_header_links(reply["headers"].get("Link", "")):
+            if "next" in link.get("rel", "").lower().split():
+                reply["next_page_url"] = urljoin(url, link["url"])
+        return reply
 
     def _get_cached_access_token(self, scope_key: str) -> str | None:
         token, until = self.tokens.get(scope_key, (None, 0))

@@ -29,10 +29,11 @@ _AFRESH = {"revision": Delivery.revision + 1, "tries": 0, "error": None}
 def link_column(
     session: Session, course: LmsCourse, quiz: Quiz, url: str | None, *, repoint: bool = True
 ) -> None:
-    column = (
-        session.scalar(sa.select(GradeColumn).filter_by(lms_course_id=course.id, url=url)) if url else None
-    )
-    if column is None:
+    own = sa.select(GradeColumn).filter_by(lms_course_id=course.id)
+    column = session.scalar(own.filter_by(url=url)) if url else None
+    if column is None and (unmade := session.scalar(own.filter_by(quiz_id=quiz.id, url=None))):
+        unmade.url = url  # a link has brought the column that was yet to be made
+    elif column is None:
         new = upsert(session, GradeColumn).values(lms_course_id=course.id, quiz_id=quiz.id, url=url)
         if (id := session.scalar(new.on_conflict_do_nothing().returning(GradeColumn.id))) is not None:
             ask(session, review_column, id)
@@ -153,14 +154,27 @@ def _attempt(session: Session, course: LmsCourse, delivery: Delivery) -> None:
     course.outage_tries, course.outage_error, course.paused_until = 0, None, None
 
 
-def _post(session: Session, course: LmsCourse, delivery: Delivery) -> None:
+def _find_or_make_column(session: Session, course: LmsCourse, quiz: Quiz) -> str | None:
+    """A column whose link now opens another quiz may still bear this one's id, and is passed over."""
     from tutor.lti.calls.services import connected, gradebook, line_item
 
-    column = delivery.column
+    wanted = targets.column_for(quiz)
+    taken = set(session.scalars(sa.select(GradeColumn.url).filter_by(lms_course_id=course.id)))
     with connected(session, course.platform) as connector:
-        if column.url is None:
-            wanted = line_item(targets.column_for(column.quiz))
-            column.url = gradebook(connector, course).find_or_create_lineitem(wanted, "resource_id").get_id()
+        found = gradebook(connector, course).find_or_create_lineitem(
+            line_item(wanted),
+            condition=lambda item: item.get("resourceId") == wanted["resourceId"] and item["id"] not in taken,
+        )
+    return found.get_id()
+
+
+def _post(session: Session, course: LmsCourse, delivery: Delivery) -> None:
+    from tutor.lti.calls.services import connected
+
+    column = delivery.column
+    if column.url is None:
+        column.url = _find_or_make_column(session, course, column.quiz)
+    with connected(session, course.platform) as connector:
         path, mark, query = str(column.url).partition("?")
         # Dated as it is sent: Canvas and Moodle refuse a time before their own last change to the cell.
         sender = {"userId": delivery.person.subject, "timestamp": now().isoformat(timespec="milliseconds")}

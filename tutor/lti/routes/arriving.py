@@ -21,12 +21,13 @@ from tutor.lti.grades import deliveries
 from tutor.lti.messages import Message
 from tutor.lti.routes.pages import entrance, page
 from tutor.lti.routes.protocol import began_here, send_back
-from tutor.models import Course, Identity, Launch, LmsCourse, Membership, Role, User, now
+from tutor.models import Course, Identity, Launch, LmsCourse, Membership, PracticeSet, Role, User, now
 from tutor.web.access import allow, anyone
 from tutor.web.sessions import current_user, digest, visitor
 
 blueprint = entrance("arriving", "/lti/launches")
 SIGNED_IN_FOR = timedelta(days=1)  # signing out of the LMS does not sign anyone out here
+_PICK_AGAIN = "The instructor must pick it again in the LMS."
 
 
 @blueprint.route("/<state>/<ticket>", methods=["GET", "POST"])
@@ -49,7 +50,7 @@ def arrive(state: str, ticket: str) -> ResponseReturnValue:
         raise Refusal(launches.USED)
     if course is None:
         return _link_course(launch, message)
-    place = _admit(course, message)
+    place = _admit(launch, course, message)
     return _pick(launch, message, course, place) if message.deep_linking else _open(course, message)
 
 
@@ -65,7 +66,7 @@ def _sign_in(launch: Launch, message: Message, course: LmsCourse | None) -> Resp
     key = (launch.platform.issuer, message.subject)
     if db.session.get(Identity, key) is None:
         holder, likely = _likely_accounts(course, message)
-        form, wants_new = SignInForm(), "new" in request.form and not holder
+        form, wants_new = SignInForm(), ("new" in request.form or message.is_test_user) and not holder
         user = identities.new_account(db.session, message) if wants_new else _proven(form, holder)
         if user is None:
             return page(
@@ -141,9 +142,9 @@ def _link_course(launch: Launch, message: Message) -> ResponseReturnValue:
     return redirect(request.path, 303)
 
 
-def _admit(course: LmsCourse, message: Message) -> Membership:
+def _admit(launch: Launch, course: LmsCourse, message: Message) -> Membership:
     lock(db.session, course.course)
-    place = places.admit(db.session, course, message, current_user())
+    place = places.admit(db.session, course, message, current_user(), launch.created_at)
     is_news = message.roster_url and message.roster_url != course.roster_url
     course.title, course.roster_url = (
         message.context_title or course.title,
@@ -151,7 +152,7 @@ def _admit(course: LmsCourse, message: Message) -> Membership:
     )
     course.columns_url = message.columns_url or course.columns_url
     course.grade_scopes = message.grade_scopes or course.grade_scopes
-    if place.is_instructor or is_news:
+    if place.is_instructor or message.role is Role.INSTRUCTOR or is_news:
         ask(db.session, syncing.sync_roster, course.id)
         ask(db.session, syncing.find_columns, course.id)
     if not place.is_staff:
@@ -185,14 +186,14 @@ def _open(course: LmsCourse, message: Message) -> ResponseReturnValue:
     target, course_id = message.target, course.course_id
     if target.startswith("drill-"):
         return redirect(url_for("drills.enter", drill=target.removeprefix("drill-")), 303)
-    if set_id := targets.row_id(target, "set"):
-        return redirect(url_for("lms.practice_set", course_id=course_id, set_id=set_id), 303)
+    if target.startswith("set-"):
+        if (found := targets.find(db.session, PracticeSet, target)) is None or found.course_id != course_id:
+            raise Refusal("This link’s practice set is not in the course", _PICK_AGAIN)
+        return redirect(url_for("lms.practice_set", course_id=course_id, set_id=found.id), 303)
     if not target.startswith("quiz-"):
         return redirect(url_for("courses.home", course_id=course_id), 303)
     if (quiz := targets.quiz_of(db.session, course.course, target)) is None:
-        raise Refusal(
-            "This link’s quiz is not in the course", "The instructor must pick it again in the LMS."
-        )
+        raise Refusal("This link’s quiz is not in the course", _PICK_AGAIN)
     if message.column_url:
         deliveries.link_column(db.session, course, quiz, message.column_url)
         db.session.commit()

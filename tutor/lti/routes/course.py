@@ -60,7 +60,9 @@ def _follow_staff_changes(response: Response) -> Response:
 @allow(course_staff)
 def index(course_id: int) -> ResponseReturnValue:
     links = db.session.scalars(sa.select(LmsCourse).filter_by(course_id=course_id).order_by(LmsCourse.id))
-    return page("course", statuses=[_status(link) for link in links.all()], listed=_LISTED)
+    return page(
+        "course", statuses=[_status(link) for link in links.all()], listed=_LISTED, name_of=targets.name_of
+    )
 
 
 @blueprint.post("/<int:link_id>/resend")
