@@ -61,6 +61,14 @@ def test_a_key_that_nobody_meets_is_flagged(session, classroom, new_quiz):
     )
 
 
+def test_a_questions_examples_are_the_answers_that_most_students_gave(session, classroom, new_quiz):
+    quiz = new_quiz(pool_size=1)
+    report = sit_class(session, classroom, quiz, [(each, "") for each in ("3", "4", "37.5", "37.5", "37.5")])
+    url = f"{classroom.url}/reports/quizzes/{quiz.id}/items/{report.questions[0].item_id}"
+    page = text_of(classroom.instructor.get(url))
+    assert "and 2 others" in page and page.partition("Answered ")[2].startswith("37.5")
+
+
 def test_homework_is_scored_by_the_best_try_and_diagnosed_by_the_first(session, classroom, new_quiz, student):
     quiz = new_quiz("homework")
     sitting = start(session, quiz, student)

@@ -44,13 +44,18 @@ def doubt_about_key(groups: Sequence[str], rest: Values) -> str | None:
     return None
 
 
+def spelling(text: str) -> str:
+    """The same for answers that differ only in their spaces."""
+    return "".join(text.split())
+
+
 def doubt_from_agreement(unexplained: Sequence[tuple[Hashable, str]], right: int, n: int) -> str | None:
     """`unexplained` has the variant and the typing of each wrong answer that matches no known mistake.
 
     Slips scatter. Students who type the same thing have reasoned alike, and perhaps rightly.
     """
     commonest: Counter[Hashable] = Counter()
-    for (variant, _), count in Counter((v, "".join(text.split())) for v, text in unexplained).items():
+    for (variant, _), count in Counter((v, spelling(text)) for v, text in unexplained).items():
         commonest[variant] = max(commonest[variant], count)
     agreed = sum(count for count in commonest.values() if count > 1)
     if n >= FEWEST_ANSWERS and agreed >= max(5, n / 3) and agreed > 2 * right:

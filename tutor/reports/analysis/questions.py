@@ -18,6 +18,7 @@ from tutor.reports.analysis.statistics import Estimate, Values, correlation, pro
 
 OTHER = "other"
 _OPTION = "option:"
+_EXAMPLES = 2
 _RULE_OF_THUMB = ("approximation-for-exact", "approximation-too-coarse")
 
 
@@ -43,6 +44,13 @@ class PartReport:
         return sorted(
             (each for each in self.groups.items() if each[0] != RIGHT), key=lambda each: -len(each[1])
         )
+
+    def commonest(self, group: str) -> list[tuple[int, int]]:
+        """The answers that most students gave alike to one variant: an attempt's id, and how many gave it."""
+        alike = defaultdict(list)
+        for dealt, response in self.groups[group]:
+            alike[dealt.variant_id, flags.spelling(response.text)].append(response.attempt_id)
+        return [(ids[0], len(ids)) for ids in sorted(alike.values(), key=len, reverse=True)[:_EXAMPLES]]
 
     @cached_property
     def rule_of_thumb(self) -> Estimate | None:

@@ -18,8 +18,6 @@ from tutor.reports.cohort import Cohort
 from tutor.reports.routes.pages import blueprint, current_cohort, paged, report
 from tutor.web.access import allow
 
-_EXAMPLES = 2
-
 
 def quiz_of(cohort: Cohort, quiz_id: int) -> Quiz:
     found = db.session.get(Quiz, quiz_id)
@@ -59,8 +57,8 @@ def live(course_id: int, quiz_id: int) -> ResponseReturnValue:
 def question(course_id: int, quiz_id: int, item_id: int) -> ResponseReturnValue:
     cohort = current_cohort()
     shown, found = _question(cohort, quiz_id, item_id)
-    groups = [members for part in (found.parts if found else []) for _, members in part.wrong]
-    wanted = [response.attempt_id for members in groups for _, response in members[:_EXAMPLES]]
+    parts = found.parts if found else []
+    wanted = [id for part in parts for group, _ in part.wrong for id, _ in part.commonest(group)]
     return report(
         "reports/question",
         cohort,
