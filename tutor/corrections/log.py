@@ -46,8 +46,8 @@ def rescore_and_log(
 ) -> None:
     """Logs each question whose score moves, and the one that the act is `about` in any case."""
     before = [(sheet.question.score, bool(sheet.question.waiting)) for sheet in paper]
-    rescore(sitting, paper)
     sitting.changes += 1  # whatever was marked before the lock was taken is now out of date
+    rescore(sitting, paper)
     whose = {"quiz_id": sitting.quiz_id, "membership_id": sitting.membership_id, "sitting_id": sitting.id}
     entries = [
         act.entry(

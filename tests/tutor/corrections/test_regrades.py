@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
+from question_bank.mending import NewKey
 from tests.clients import text_of
 from tests.quizzes import NEARLY, RIGHT, check, hand_in, make_quiz, save, start
 from tutor.attempts.variants import load_variant
@@ -306,6 +307,21 @@ def test_a_pass_shows_progress_and_can_be_run_again_from_the_start(
     session.commit()
     jobs()
     assert scores(sittings) == [1, 0] and count(session, ScoreChange) == 2
+
+
+def test_a_preview_mends_no_variant_again_for_each_sitting(
+    session, new_quiz, student, other_student, preview, monkeypatch
+):
+    quiz = new_quiz("exam", ["wrong-key"], pool_size=1)
+    mends, applied, counts = [], NewKey.applied, []
+    monkeypatch.setattr(NewKey, "applied", lambda *arguments: mends.append(1) or applied(*arguments))
+    monkeypatch.setattr(passes, "_SLICE_SECONDS", 0)
+    for person in (student, other_student):
+        hand_in(session, start(session, quiz, person))
+        mends.clear()
+        preview(quiz, **MENDED)
+        counts.append(len(mends))
+    assert counts[0] == counts[1] > 0
 
 
 @pytest.mark.parametrize(

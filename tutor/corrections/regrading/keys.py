@@ -25,13 +25,17 @@ class Keyed:
     is_stored: bool = True
 
 
+Found = dict[tuple[int, UUID], Keyed]  # by quiz, and by the variant as drawn
+
+
 class Keys:
     """What some regrades, taken in order, make of each variant. It writes only when asked to store."""
 
-    def __init__(self, session: Session, regrades: Sequence[Regrade]) -> None:
+    def __init__(self, session: Session, regrades: Sequence[Regrade], found: Found | None = None) -> None:
+        """It adds to `found`, which may hold what the same regrades gave before."""
         self._session = session
         self._changes = [(regrade, change_of(regrade)) for regrade in regrades]
-        self._found: dict[tuple[int, UUID], Keyed] = {}
+        self._found = {} if found is None else found
 
     def mended(self, quiz: Quiz, drawn_id: UUID) -> Keyed:
         """A change that cannot be made to this variant passes it by, as its preview said it would."""

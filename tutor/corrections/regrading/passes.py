@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from fractions import Fraction
+from functools import lru_cache
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -17,7 +18,7 @@ from question_bank.mending import shows_the_same
 from tutor.attempts import regrading
 from tutor.corrections import log
 from tutor.corrections.regrading.changes import NewRevision, VoidQuestion, change_of
-from tutor.corrections.regrading.keys import Keys, covers, standing
+from tutor.corrections.regrading.keys import Found, Keys, covers, standing
 from tutor.corrections.regrading.reach import Reach
 from tutor.courses.bank import bank_of
 from tutor.db import lock
@@ -72,11 +73,17 @@ def _has_a_score(sitting: Sitting) -> bool:
     return sitting.checks or not sitting.is_open
 
 
+@lru_cache(maxsize=4)
+def _previewed(_regrade_id: int, _began_at: datetime) -> Found:
+    """A preview stores no variant, and mending them all again in each slice would be most of its work."""
+    return {}
+
+
 class _Preview:
     def __init__(self, session: Session, regrade: Regrade) -> None:
         self._session, self._regrade, self._change = session, regrade, change_of(regrade)
         self._earlier = standing(session, regrade.course_id)
-        self._keys = Keys(session, [*self._earlier, regrade])
+        self._keys = Keys(session, [*self._earlier, regrade], _previewed(regrade.id, regrade.began_at))
         self._forecasts: list[Forecast] = []
         self._findings: tuple[str, str] | None = None
 
