@@ -136,7 +136,7 @@ def _remedy(error: ErrorDetails) -> str:
     context = error.get("ctx", {})
     match error["type"]:
         case "missing":
-            return "this key is missing; add it"
+            return "this is missing; add it"
         case "extra_forbidden":
             key = str(error["loc"][-1])
             near = get_close_matches(key, _known_keys(Declaration) - {key}, n=1, cutoff=0.75)
@@ -146,6 +146,10 @@ def _remedy(error: ErrorDetails) -> str:
                 else "remove it, or move it above the table that it has joined"
             )
             return f"unknown key; {advice}"
+        case "too_short":
+            return f"give at least {context['min_length']}"
+        case "too_long":
+            return f"give at most {context['max_length']}"
         case "value_error":
             return str(context["error"])
         case "union_tag_invalid" | "union_tag_not_found":

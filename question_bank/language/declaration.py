@@ -37,7 +37,8 @@ def read_formula(written: object) -> Node:
     if len(written) > MAX_FORMULA:
         raise ValueError(f"the formula is longer than {MAX_FORMULA:,} characters; shorten it")
     try:
-        return parse_formula(written)
+        # Someone who is used to a spreadsheet begins with =.
+        return parse_formula(written.strip().removeprefix("="))
     except ExpressionError as error:
         raise ValueError(f"cannot read the formula '{written}': {error.message}") from error
 

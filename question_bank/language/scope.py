@@ -121,7 +121,8 @@ class Scope:
     def get(self, name: str) -> Value:
         found = self.find(name)
         if found is None:
-            near = get_close_matches(name, [*self._values, *self._variables], n=1)
+            known = {each.lower(): each for each in (*self._values, *self._variables) if each != name}
+            near = [known[each] for each in get_close_matches(name.lower(), known, n=1)]
             remedy = (
                 f"did you mean {near[0]}?" if near else "declare it under [params], [values] or [variables]"
             )

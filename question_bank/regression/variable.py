@@ -33,6 +33,7 @@ class Unit(Declaration):
 
 
 _PERCENT = Unit(one="percent", many="percent")
+_UNSTATED = Unit(one="unit", many="units")
 _POINTS = Unit(one="percentage point", many="percentage points")
 
 
@@ -75,7 +76,9 @@ class Variable(Declaration):
 
     @property
     def described(self) -> str:
-        """As a story introduces it. A unit that only repeats the column's name is left out."""
+        """As a story introduces it. A unit is left out if it is unstated, or repeats the column's name."""
+        if not self.levels and self.unit == _UNSTATED:
+            return self.label if self.label == self.name else f"{self.label} (`{self.name}`)"
         repeats = not self.levels and self.name.lower() in (self.measured_in.lower(), self.unit.one.lower())
         return f"{self.label} (`{self.name}`{'' if repeats else f', {self.coding}'})"
 
@@ -89,4 +92,4 @@ class Variable(Declaration):
 
 
 def _default_unit(kind: str | None) -> Unit:
-    return _PERCENT if kind == "rate" else Unit(one="unit", many="units")
+    return _PERCENT if kind == "rate" else _UNSTATED

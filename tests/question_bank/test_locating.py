@@ -24,7 +24,7 @@ parts.b.key = '?'
     [
         ("prompt: unknown name oops; declare it", 4),
         ("parts.answer.key: wrong", 9),
-        ("parts.answer.kind: this key is missing", 8),
+        ("parts.answer.kind: this is missing", 8),
         ("parts.answer.mistakes.slip.formula: wrong", 10),
         ("parts.answer: unknown name missing; declare it", 7),
         ("steps.2.parts.b: wrong", 14),

@@ -150,7 +150,12 @@ def _used_columns(scenario: bytes, data: bytes, path: str) -> bytes:
         table = read_table(data)
     except TableError as error:
         raise AuthorError(str(error), file=path) from error
-    numbers = {name: table.numbers(name) for name in table.header if name in used}
+    # A heading in another letter case will do, unless the table has the exact one too.
+    unfound = {name.lower(): name for name in sorted(used.difference(table.header))}
+    names = {each: each if each in used else unfound.get(each.lower()) for each in table.header}
+    numbers = {name: table.numbers(heading) for heading, name in names.items() if name}
+    if len(numbers) < sum(map(bool, names.values())):
+        raise AuthorError("two headings differ only in their letter case; rename one", file=path)
     if skipped := next((note for note in table.notes if "below the table" in note), None):
         raise AuthorError(f"{skipped} Keep only the header and the rows.", file=path)
     for name, column in numbers.items():

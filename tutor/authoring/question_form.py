@@ -9,6 +9,7 @@ from typing import Any
 
 from question_bank.language.errors import AuthorError
 from tutor.authoring.toml_editing import rewritten, table_of
+from tutor.courses.names import folded
 
 Table = dict[str, Any]
 Row = dict[str, str]
@@ -166,8 +167,10 @@ class _Edit:
         old, new = table.get(key, {}), dict[str, Any]()
         for row in self.rows(prefix, "name"):
             name, was = self.now(f"{row}.name"), self.shown.get(f"{row}.name")
-            if key == "mistakes" and name != was:
-                name = "-".join(re.findall(r"[a-z0-9]+", name.lower()))
+            if key == "mistakes" and name and name != was:
+                name = "-".join(re.findall(r"[a-z0-9]+", folded(name)))
+                if not name:
+                    raise AuthorError("put some letters from a to z in the mistake's name", prefix)
             if name in new:
                 raise AuthorError(f"{name} is listed twice; rename one", prefix)
             if name:
@@ -183,10 +186,14 @@ class _Edit:
 def _param(edit: _Edit, row: str, old: Table | None) -> Table:
     param = old or {}
     edit.copy(param, row, ("from", "to", "step"), _number_or_text)
-    edit.copy(
-        param, row, ("one_of",), lambda typed: [_number_or_text(p.strip()) for p in typed.split(",") if p]
-    )
+    edit.copy(param, row, ("one_of",), _picks)
     return param
+
+
+def _picks(typed: str) -> list[int | Decimal | str]:
+    if re.search(r"\d,\d", typed) and re.search(r"[,;]\s", typed):
+        raise AuthorError("commas part the numbers of a list, so write them as in 0.5, 1000, 2500", "params")
+    return [_number_or_text(pick.strip()) for pick in typed.split(",") if pick.strip()]
 
 
 def _value(edit: _Edit, row: str, old: Any) -> Any:

@@ -19,7 +19,8 @@ from tutor.models import Course, CourseFile, FileKind, Revision
 
 MAX_FILES = 500
 MAX_SCENARIOS = 40
-_LONGEST_NAME = 60
+LONGEST_NAME = 60
+_LONGEST_STEM = LONGEST_NAME - len(f"-{MAX_FILES}")
 
 
 def revision_of(session: Session, file: CourseFile, number: int | None = None) -> Revision | None:
@@ -56,8 +57,8 @@ def new_file(session: Session, course: Course, kind: FileKind, wished: str) -> C
     taken = {file.name for file in files if file.kind is kind}
     if len(files) >= MAX_FILES or (kind is FileKind.SCENARIO and len(taken) >= MAX_SCENARIOS):
         raise Refused(f"A course can have {MAX_FILES} files, of which {MAX_SCENARIOS} may be data sets.")
-    taken |= {*built_in_names(kind), "rules", "misconceptions"}
-    stem = "-".join(re.findall(r"[a-z0-9]+", folded(wished)[:_LONGEST_NAME])) or kind.value
+    taken |= {*built_in_names(kind), "rules", "misconceptions", "pyproject"}  # import gives these a meaning
+    stem = "-".join(re.findall(r"[a-z0-9]+", folded(wished)[:_LONGEST_STEM])) or kind.value
     name = next(n for n in (stem, *(f"{stem}-{i}" for i in range(2, MAX_FILES + 3))) if n not in taken)
     file = CourseFile(course_id=course.id, kind=kind, name=name, latest=0)
     session.add(file)

@@ -1,4 +1,5 @@
 import json
+import random
 import re
 from decimal import Decimal
 
@@ -174,3 +175,9 @@ def test_data_cannot_change_from_under_a_quiz(author, session, classroom):
     assert "Take it out of that first" in text_of(
         classroom.instructor.send(f"{author.editor('own')}/withdraw")
     )
+
+
+def test_a_small_table_with_no_labels_gives_plain_stories_and_samples_fit_for_plots(author):
+    author.add_data(rents(36), y="rent", x="km")
+    story = author.bank.scenarios["own"].sample(random.Random(0)).story
+    assert story == "These data give rent and km for 30 cases."

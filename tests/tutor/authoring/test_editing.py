@@ -1,5 +1,6 @@
 import re
 
+import pytest
 import sqlalchemy as sa
 
 from question_bank.bank import builtin
@@ -169,3 +170,26 @@ def test_only_a_file_that_was_never_published_can_be_deleted(author):
         for name in ("towns", "draft"):
             author.client.send(f"{author.editor(name)}/{change}", follow=False)
     assert author.file("draft") is None and author.file("towns") and "towns" not in author.bank.questions
+
+
+def test_a_formula_may_begin_as_in_a_spreadsheet(author):
+    author.write("towns", EXAMPLE.replace("key = '", "key = '="))
+    assert author.file("towns").published
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("key = '100*(factor", "key = '100*(FACTOR", "did you mean factor?"),
+        ("    'Each year multiplies the population by the same factor.',\n", "", "hints: give at least 2"),
+    ],
+)
+def test_a_slip_is_named_in_plain_words(author, old, new, said):
+    author.write("towns", EXAMPLE.replace(old, new))
+    assert said in author.latest("towns").report["faults"][0]["message"]
+
+
+def test_an_untitled_copy_can_be_told_from_its_original(author):
+    author.client.send(f"{author.url}/questions", copy="exact-change-from-output", follow=False)
+    title = builtin().questions["exact-change-from-output"].title
+    assert author.session.scalar(sa.select(Revision.title)) == f"{title} (copy)"

@@ -73,3 +73,16 @@ def test_merging():
     assert merge("a\nb\nc", "A\nb\nc", "A\nb\nC") == "A\nb\nC"
     assert merge("a\nb", "a\nx\nb", "a\ny\nb") is None
     assert merge("a\nb\nc", "a\nc", "a\nB\nc") is None
+
+
+@pytest.mark.parametrize(
+    ("field", "typed", "said"),
+    [
+        ("params.0.one_of", "1,000, 2,500", "commas part the numbers"),
+        ("params.0.one_of", "0,5; 1,5", "commas part the numbers"),
+        ("parts.answer.mistakes.0.name", "ошибка", "letters from a to z"),
+    ],
+)
+def test_what_would_be_misread_or_dropped_is_refused(field, typed, said):
+    with pytest.raises(AuthorError, match=said):
+        QuestionForm.of(EXAMPLE).edited({field: typed})

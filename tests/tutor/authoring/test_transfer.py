@@ -60,7 +60,7 @@ def test_the_command_moves_a_folder(author, app, monkeypatch, tmp_path):
 
 
 def test_a_folder_keeps_only_used_columns_however_its_table_was_saved(author):
-    table = b"\xef\xbb\xbf" + rents().replace(b",", b";").replace(b"\n", b"\r\n")
+    table = b"\xef\xbb\xbf" + rents().replace(b"km", b"KM").replace(b",", b";").replace(b"\n", b"\r\n")
     author.import_files(
         ("Bank/Scenarios/rents.toml", SCENARIO), ("Bank/scenarios/Rents.CSV", table), (".git/a.toml", b"")
     )
@@ -73,7 +73,15 @@ def test_a_folder_keeps_only_used_columns_however_its_table_was_saved(author):
         ({"exact-change-from-output.toml": QUESTION}, "a built-in question has that name"),
         ({"a/x.toml": QUESTION, "b/x.toml": QUESTION}, "the same name"),
         ({"my question.toml": QUESTION}, "letters, digits and hyphens"),
-        ({"rules.toml": b"format = 1"}, "keeps no catalogue"),
+        ({"rules.toml": b"format = 1"}, "replace rule and given with the rule's key"),
+        ({"misconceptions/own.toml": b"format = 1"}, "with its explanation as the feedback"),
+        (
+            {
+                "scenarios/rents.toml": SCENARIO,
+                "scenarios/rents.csv": rents().replace(b"tenant,km", b"Km,KM"),
+            },
+            "differ only in their letter case",
+        ),
         ({"x.toml": EXAMPLE.encode("utf-16")}, "UTF-8"),
         (
             {"scenarios/rents.toml": SCENARIO, "scenarios/rents.csv": rents() + b"\nA,3,,no"},
@@ -105,3 +113,21 @@ def test_a_scenario_reads_no_file_but_its_own(tmp_path, how):
         and "must be a file named rents.csv" in result.output
         and "(line 6)" in result.output
     )
+
+
+@pytest.mark.parametrize("title", ["w" * 100, "pyproject"])
+def test_any_title_gives_a_name_that_imports_again(author, title):
+    for _ in range(2):
+        author.client.send(f"{author.url}/questions", title=title, follow=False)
+    packed = author.client.get(f"{author.url}/export").data
+    assert len(folders.read_zip(packed)) == 2
+    assert "Imported 0" in text_of(author.import_files(("bank.zip", packed)))
+
+
+@pytest.mark.parametrize("feature", ["rising", "left-skew", "x-right-skew"])
+def test_features_that_the_table_no_longer_has_are_not_published(author, feature):
+    scenario = f"features = ['{feature}']\nparams.n.one_of = [30]\n".encode() + SCENARIO
+    author.import_files(("scenarios/rents.toml", scenario), ("scenarios/rents.csv", rents()))
+    [fault] = author.latest("rents").report["faults"]
+    assert f"'{feature}' is for data" in fault["message"] and fault["line"] == 1
+    assert not author.file("rents").published

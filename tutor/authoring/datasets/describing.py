@@ -11,7 +11,7 @@ from question_bank.loading import FORMAT, read_scenario
 from question_bank.regression.scenario import MAX_SAMPLE
 from question_bank.regression.table import MIN_ROWS
 from tutor.authoring.datasets.columns import ROLES, Chosen, as_csv, choose, software_names
-from tutor.authoring.datasets.measuring import Candidate, Measures
+from tutor.authoring.datasets.measuring import FEW_ROWS, Candidate, Measures
 from tutor.authoring.toml_editing import rewritten, table_of
 from tutor.spreadsheets import Table
 
@@ -83,7 +83,9 @@ class Description:
 
     @property
     def usual_sample(self) -> int:
-        return max(MIN_ROWS, min(_USUAL_SAMPLE, self.chosen.rows * 3 // 4))
+        """Enough for the questions on plots, if that leaves thousands of different samples."""
+        least = FEW_ROWS if self.chosen.rows >= FEW_ROWS + 3 else MIN_ROWS
+        return max(least, min(_USUAL_SAMPLE, self.chosen.rows * 3 // 4))
 
     @property
     def is_whole(self) -> bool:

@@ -51,7 +51,8 @@ def new_question(course_id: int) -> ResponseReturnValue:
     original = builtin().questions.get(request.form.get("copy", ""))
     text = (Path(original.file) if original else STARTER).read_text("utf-8")
     table = table_of(text)
-    title = " ".join(request.form.get("title", "").split())[:100] or table["title"]
+    title = " ".join(request.form.get("title", "").split())[:100]
+    title = title or f"{table['title']}{' (copy)' if original else ''}"
     file = revisions.new_file(db.session, current_course(), FileKind.QUESTION, title)
     revisions.save(db.session, file, current_user().id, rewritten(text, table | {"title": title}))
     message = "Here is your draft. Change it as you like: students see nothing until you publish it."
