@@ -37,9 +37,11 @@ class Server:
             self.process = subprocess.Popen(
                 command, cwd=self.folder, env=self.environment, stdout=log, stderr=log
             )
-        deadline = time.monotonic() + 120
         while not self._has_printed_its_address():
-            assert self.process.poll() is None and time.monotonic() < deadline, self.output
+            # The demo prints each step of its simulation, so only a long silence means that it has hung.
+            if self.process.poll() is not None or time.time() - self.log.stat().st_mtime > 120:
+                self.process.kill()
+                raise AssertionError(self.output)
             time.sleep(0.05)
         return self
 

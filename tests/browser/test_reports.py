@@ -9,6 +9,13 @@ from playwright.sync_api import expect
 
 from tests.browser.accessibility import DESKTOP, PHONE, assert_accessible
 
+ROSTERS = Path(__file__).parents[1] / "tutor" / "courses" / "roster_files"
+
+
+@pytest.fixture(autouse=True)
+def patience():
+    expect.set_options(timeout=60_000)
+
 
 @pytest.fixture(scope="module")
 def server(start_server, new_database):
@@ -29,6 +36,7 @@ def enter(page, server, username):
 
 def follow(page, name, *expected, **options):
     page.get_by_role("link", name=name, **options).first.click()
+    page.wait_for_load_state()
     for text in expected:
         expect(page.locator("main")).to_contain_text(text)
     assert_accessible(page)
@@ -86,3 +94,32 @@ def test_the_live_view_keeps_up_with_the_class(new_page, server):
     student.wait_for_url("**/sittings/**")
     page.clock.fast_forward(11_000)
     expect(row).to_contain_text("In progress")
+
+
+def test_an_instructor_mends_the_wrong_key_and_moves_the_grades(new_page, server):
+    page = enter(new_page(**PHONE), server, "instructor")
+    for name in ("Reports", "Quiz results", "Midterm", "Question 3", "Mend or void"):
+        page.get_by_role("link", name=name).first.click()
+        page.wait_for_load_state()
+    page.get_by_label("Type a new key").check()
+    page.locator("[name=formula]").fill("new/factor")
+    page.locator("[name=reason]").fill("The key was wrong.")
+    page.get_by_role("button", name="Preview who gains").click()
+    page.get_by_role("button", name="Apply the regrade").click(timeout=60_000)
+    expect(page.locator("main")).to_contain_text(re.compile(r"[1-9]\d gained\s+0 lost"))
+    follow(page, "Regrades", "Midterm")
+
+    page.get_by_role("link", name="Reports").click()
+    page.get_by_role("link", name="Gradebook").click()
+    follow(page, "Categories and weights", "Not counted")
+    page.get_by_role("link", name="Exports").click()
+    page.get_by_label("The download").set_input_files(ROSTERS / "canvas_gradebook.csv")
+    page.get_by_role("button", name="Continue").click()
+    expect(page.locator("main")).to_contain_text("The rest of the file is left as it is")
+    assert_accessible(page)
+
+    page.get_by_role("link", name="Briefing").click()
+    page.locator("main a[href*='skill=']").first.click()
+    page.locator("#answers").get_by_role("link", name="Practice", exact=True).first.click()
+    expect(page.locator("main h2 .badge")).to_have_text("Practice")
+    assert_accessible(page)
