@@ -11,6 +11,7 @@ import click
 
 if TYPE_CHECKING:
     from flask import Flask
+    from granian import Granian
 
     from tutor.settings import Settings
 
@@ -26,20 +27,28 @@ THREADS_PER_WORKER = 4
 @click.option("--workers", type=click.IntRange(1), help="Processes.  [default: one for each core, up to 4]")
 def command(host: str, port: int, workers: int | None) -> None:
     """Create or migrate the database, then serve the site."""
+    # Before NumPy loads. Its threads would spin on the cores that the workers need, for fits that are tiny.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from tutor.app import open_site
 
     serve(open_site(), host, port, workers or min(os.cpu_count() or 1, 4))
 
 
 def serve(app: "Flask", host: str, port: int, workers: int) -> None:
+    ip, port = free_address(host, port)
+    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    greeting = _prepare(app, f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}")
+    server = production_server(ip, port, workers)
+    server.on_startup(Thread(target=_greet_when_ready, args=(shown, port, greeting), daemon=True).start)
+    server.serve(target_loader=partial(_start_worker, app.config["SETTINGS"]), wrap_loader=False)
+
+
+def production_server(ip: str, port: int, workers: int) -> "Granian":
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
-    ip, port = free_address(host, port)
-    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    greeting = _prepare(app, f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}")
-    server = Granian(
+    return Granian(
         "tutor.app",
         address=ip,
         port=port,
@@ -52,8 +61,6 @@ def serve(app: "Flask", host: str, port: int, workers: int) -> None:
         workers_kill_timeout=5,
         log_level=LogLevels.error,
     )
-    server.on_startup(Thread(target=_greet_when_ready, args=(shown, port, greeting), daemon=True).start)
-    server.serve(target_loader=partial(_start_worker, app.config["SETTINGS"]), wrap_loader=False)
 
 
 def _start_worker(settings: "Settings") -> "Flask":

@@ -1,0 +1,1 @@
+"""A simulated class sits an exam, and then practises, on the real server. See docs/speed.md."""
