@@ -12,6 +12,7 @@ from question_bank.question import Question
 from question_bank.variant import Variant
 from question_bank.verification.patterns import pattern_faults
 from question_bank.verification.single import identity_faults, variant_faults
+from question_bank.verification.ungiven import ungiven_faults
 from question_bank.verification.unprinted import unprinted_faults
 
 DEFAULT_DRAWS = 60
@@ -52,6 +53,7 @@ def verify(bank: Bank, question_id: str, draws: int = DEFAULT_DRAWS) -> Report:
                 faults = [
                     *variant_faults(variant),
                     *unprinted_faults(question, variant, bank.rules),
+                    *ungiven_faults(question, variant, bank.rules),
                     *(identity_faults(variant) if len(variants) < _PROOFS else ()),
                 ]
             except AuthorError as error:

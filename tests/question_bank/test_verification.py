@@ -34,7 +34,7 @@ def test_sound_questions_pass(tmp_path):
         (NUMBER, {"solution": "{{ k + 1 }}"}, "leftover placeholder"),
         (NUMBER, {"solution": r"\(1 + {{ k.neg }}\)"}, "two signs"),
         (NUMBER, {"solution": "The same."}, "own numbers"),
-        (NUMBER, {"prompt": "[[answer]]"}, "vary more"),
+        (NUMBER + "[values]\nband = 'round(k/20, 0)'", {"prompt": "{{ band }} [[answer]]"}, "vary more"),
         (NUMBER + "[[checks]]\npin.k = 5\npart = 'answer'\nexpect.7 = 'correct'", {}, "'7' gets incorrect"),
         ("[parts.answer]\nkind = 'number'\nkey = 'k/k'", {}, "always right"),
         (CHOICE + "a = { text = 'A', right_if = true }\nb.text = 'B'", {}, "always right"),
