@@ -9,6 +9,7 @@ from question_bank.variant import Variant
 from tutor.models import Membership
 
 HABIT = "approximation-for-exact"  # the misconception that this class shares
+_MISWORDINGS = (("%", " percentage points"), ("%", " times"), (", predicted", ", this causes a change:"))
 _GIVEN = (
     "Ada Ben Chloé Dev Elif Femi Grace Hiro Inés Jon Kavya Leo Mei Noor Omar Priya Quinn Rosa Sam Tomás Uma"
 )
@@ -42,6 +43,8 @@ class Student:
             return mistakes[HABIT]
         if self.rng.random() < chance:
             return part.answer()
+        if part.kind == "written":
+            return part.answer().replace(*self.rng.choice(_MISWORDINGS))
         if part.kind == "number" and (not mistakes or self.rng.random() < 0.2):
             return f"{self.rng.uniform(1, 60):.1f}"
         others = [id for id, _ in part.options if id != part.answer() and part.kind.startswith("choice")]

@@ -61,6 +61,8 @@ def simulate_term(session: Session, password: str, now: datetime, tell: Callable
     _homework(session, setter, instructor, students, now)
     tell("the midterm")
     _midterm(session, setter, instructor, students, now)
+    tell("a write-up that waits to be marked")
+    _write_up(setter, students, now)
     tell("a quiz that is running now")
     _in_class(setter, students, now)
 
@@ -140,6 +142,16 @@ def _midterm(
     reason = "The fire alarm cost them ten minutes."
     raised = min(quiz.points, sittings[6].score + 2)
     overrides.override_quiz(session, quiz, students[6].place, raised, reason, instructor, now - 3 * _DAY)
+
+
+def _write_up(setter: Setter, students: list[Student], now: datetime) -> None:
+    due = now.replace(hour=18, minute=0) - 2 * _DAY
+    quiz = setter.publish(
+        QuizKind.HOMEWORK, "Write-up", ["write-up-a-slope"], opens_at=due - 7 * _DAY, due_at=due
+    )
+    for student in students:
+        if student.rng.random() < student.keenness:
+            setter.sit(quiz, student, due - student.rng.uniform(0.1, 2) * _DAY, student.rng.uniform(5, 20))
 
 
 def _in_class(setter: Setter, students: list[Student], now: datetime) -> None:
