@@ -5,6 +5,8 @@ from what it has read calls `lock` first. The route or command owns the transact
 """
 
 import sqlite3
+from functools import cache
+from inspect import iscoroutinefunction
 from typing import Any
 
 import sqlalchemy as sa
@@ -23,6 +25,8 @@ db = SQLAlchemy(session_options={"expire_on_commit": False})
 def init_app(app: Flask, settings: Settings) -> None:
     app.config["SQLALCHEMY_ENGINES"] = {"default": engine_options(settings)}
     db.init_app(app)
+    # The extension closes async sessions too. We have none, and it costs each request a thread and a loop.
+    app.teardown_appcontext_funcs = [f for f in app.teardown_appcontext_funcs if not iscoroutinefunction(f)]
     with app.app_context():
         if db.engine.dialect.name == "sqlite":
             sa.event.listen(db.engine, "connect", _configure_sqlite)
@@ -56,19 +60,29 @@ def database_url(settings: Settings) -> sa.URL:
 def lock(session: Session, row: DeclarativeBase) -> None:
     """Keep other writers off `row` until the transaction ends, and bring its columns up to date."""
     session.flush()
-    state = sa.inspect(row)
-    (key,) = state.mapper.primary_key
-    assert state.identity is not None
+    identity = sa.inspect(row).identity
+    assert identity is not None
+    session.scalars(_touch(type(row)), {"locked": identity[0]}).one()
+
+
+@cache
+def _touch(table: type[DeclarativeBase]) -> sa.Executable:
+    mapper = sa.inspect(table)
+    (key,) = mapper.primary_key
     # Both databases lock for an update that changes nothing; only one of them has SELECT FOR UPDATE.
     # It must not set the key, or SQLite visits every row that refers to this one.
-    other = next(column for column in reversed(list(state.mapper.columns)) if column is not key)
-    touch = sa.update(type(row)).where(key == state.identity[0]).values({other: other}).returning(type(row))
-    session.scalars(touch, execution_options={"populate_existing": True, "synchronize_session": False}).one()
+    other = next(column for column in reversed(list(mapper.columns)) if column is not key)
+    touch = sa.update(table).where(key == sa.bindparam("locked")).values({other: other}).returning(table)
+    return touch.execution_options(populate_existing=True, synchronize_session=False)
 
 
 def upsert(session: Session, table: type[DeclarativeBase]) -> postgresql.Insert | sqlite.Insert:
     """An insert that has `on_conflict_do_update` and `on_conflict_do_nothing`, which both databases take."""
-    return (sqlite if session.get_bind().dialect.name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
+    return upsert_for(session.get_bind().dialect.name, table)
+
+
+def upsert_for(dialect: str, table: type[DeclarativeBase]) -> postgresql.Insert | sqlite.Insert:
+    return (sqlite if dialect == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

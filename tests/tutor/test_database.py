@@ -1,3 +1,4 @@
+import asyncio
 import stat
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,14 @@ from tutor.settings import Settings, SiteError
 
 def test_the_migrations_build_what_the_models_describe(session):
     assert compare_metadata(MigrationContext.configure(session.connection()), Base.metadata) == []
+
+
+def test_a_request_starts_no_event_loop_of_its_own(client):
+    async def inside_a_loop():  # where starting another is an error
+        return client.get("/healthz").status_code
+
+    with ThreadPoolExecutor(1) as thread:  # the browser tests may have a loop running in this one
+        assert thread.submit(asyncio.run, inside_a_loop()).result() == 200
 
 
 # Each process imports all that it needs, says so, and waits for the word to start.

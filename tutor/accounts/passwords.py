@@ -1,10 +1,13 @@
 """Hashing passwords, and checking them no faster than a person who has forgotten one would."""
 
 import hmac
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
@@ -44,7 +47,7 @@ def is_easy_to_guess(password: str, names: Iterable[str]) -> bool:
 
 
 def set_password(session: Session, user: User, password: str) -> None:
-    user.password_hash = HASHER.hash(_normalise(password))
+    user.password_hash = _hashing(os.getpid()).submit(HASHER.hash, _normalise(password)).result()
     if user.username:
         for limit in (TRIES, _TRIES_IN_OWN_BROWSER):
             limit.forget(session, user.username)
@@ -63,7 +66,7 @@ def check_password(session: Session, user: User | None, name: str, password: str
         limit = FEWER_TRIES if FAILURES_FROM_ADDRESS.used_up_until(session, proxy.network()) else TRIES
     limit.spend(session, account)
     session.commit()
-    if _matches(user.password_hash if user else None, password):
+    if _hashing(os.getpid()).submit(_matches, user.password_hash if user else None, password).result():
         limit.forget(session, account)
         return True
     FAILURES_FROM_ADDRESS.allows(session, proxy.network())
@@ -89,6 +92,12 @@ def remember_browser(user: User) -> None:
 def _mark(user: User) -> bytes:
     signed = f"known browser {user.id} {user.password_hash}".encode()
     return hmac.new(str(current_app.secret_key).encode(), signed, "sha256").hexdigest().encode()
+
+
+@cache
+def _hashing(_process: int) -> ThreadPoolExecutor:
+    """One thread in each process, since every thread that has hashed keeps its 19 MB for good."""
+    return ThreadPoolExecutor(1, "passwords")
 
 
 def _matches(password_hash: str | None, password: str) -> bool:

@@ -8,6 +8,12 @@ from tutor.db import db
 from tutor.models import Course, Instructor, Membership, Role, Section, User
 from tutor.web.sessions import visitor
 
+_PLACE = (
+    sa.select(Membership)
+    .options(joinedload(Membership.course))
+    .where(Membership.course_id == sa.bindparam("course"), Membership.user_id == sa.bindparam("user"))
+)
+
 
 def administrators(user: User | None) -> bool:
     return user is not None and user.is_admin
@@ -42,8 +48,7 @@ def current_course() -> Course:
 
 def place_of(session: Session, course_id: int, user: User) -> Membership | None:
     """Dropped or not."""
-    query = sa.select(Membership).where(Membership.course_id == course_id, Membership.user_id == user.id)
-    return session.scalar(query.options(joinedload(Membership.course)))
+    return session.scalar(_PLACE, {"course": course_id, "user": user.id})
 
 
 def visible_sections(staff: Membership) -> list[Section]:

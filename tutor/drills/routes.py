@@ -1,4 +1,4 @@
-"""Choosing a drill, and working through its problems. Every change is a POST, then a redirect."""
+"""Choosing a drill, and working through its problems. Every change is a POST."""
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -127,6 +127,9 @@ def answer(problem_id: int) -> ResponseReturnValue:
     db.session.commit()
     if notice := _why_not_counted(submission, responses):
         flash(notice, "answer")
+    if "in_place" in request.form:  # a script has no history to keep clean, so it is spared the redirect
+        return show(problem_id)
+    if notice:
         return _to_problem(problem, "answer-notice")
     marked = [display.field_name(problem, 0, attempt.part) for attempt in submission.recorded]
     return _to_problem(problem, f"{marked[0]}-notes" if marked else None)

@@ -15,11 +15,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from functools import cache
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from tutor.db import upsert
+from tutor.db import upsert_for
 from tutor.logs import describe
 from tutor.models import Job, now
 
@@ -56,14 +57,17 @@ def job(name: str, lane: Lane = Lane.LOCAL) -> Callable[[Handler], Kind]:
 
 def ask(session: Session, kind: Kind, subject_id: int, at: datetime | None = None) -> None:
     """Asking again keeps the earlier time, revives a job that failed, and repeats one that is running."""
-    insert = upsert(session, Job)
+    row = {"kind": kind.name, "subject_id": subject_id, "due_at": at or now()}
+    session.execute(_asking(session.get_bind().dialect.name), row)
+
+
+@cache
+def _asking(dialect: str) -> sa.Executable:
+    insert = upsert_for(dialect, Job)
     earlier = sa.case((Job.due_at < insert.excluded.due_at, Job.due_at), else_=insert.excluded.due_at)
-    session.execute(
-        insert.on_conflict_do_update(
-            index_elements=[Job.kind, Job.subject_id],
-            set_={"due_at": earlier, "asked": Job.asked + 1, "tries": 0},
-        ),
-        {"kind": kind.name, "subject_id": subject_id, "due_at": at or now()},
+    return insert.on_conflict_do_update(
+        index_elements=[Job.kind, Job.subject_id],
+        set_={"due_at": earlier, "asked": Job.asked + 1, "tries": 0},
     )
 
 

@@ -1,14 +1,23 @@
 """Filters and functions that every template can use."""
 
+from collections.abc import MutableMapping
 from datetime import datetime
+from typing import Any
 
 from flask import Flask
+from flask.templating import Environment
 from markupsafe import Markup
 
 from question_bank.bank import builtin
 from question_bank.catalogue import Skill, Unit
 from tutor.web.answers import show_response
 from tutor.web.prose import inline, maths, plain, prose
+
+
+class Templates(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Jinja's own is a ChainMap, which each import searches name by name: slow on a long page."""
+        return super().make_globals(d) if d else self.globals
 
 
 def init_app(app: Flask) -> None:

@@ -103,6 +103,23 @@ def test_what_was_typed_survives_a_typo_a_hint_and_a_stale_page(guest, session):
     assert count(session, Attempt) == 1
 
 
+def test_a_script_gets_the_marked_page_without_a_redirect(guest, session):
+    problem = give(session)
+    path = f"/problems/{problem.id}"
+
+    def check(response):
+        fields = {f"answer-{problem.id}-0-change": response, "in_place": 1}
+        page = guest.send(path, fields, token=response, follow=False)
+        assert page.status_code == 200
+        return text_of(page)
+
+    assert "does not count as a try" in check("22.1 +")
+    assert "does not count as a try" not in text_of(guest.get(path))
+    assert builtin().diagnosis_name("ratio-for-change") in check("122.1")
+    assert check("22.1") == text_of(guest.get(path))
+    assert count(session, Attempt) == 2
+
+
 def test_typed_markup_stays_text(guest, session):
     problem = give(session)
     typed = '"><b>{{ 7*7 }}'

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from tutor.attempts import recording
-from tutor.db import upsert
+from tutor.db import upsert_for
 from tutor.models import SavedAnswer, Sitting, SittingQuestion
 from tutor.quizzes.dates import GRACE
 from tutor.quizzes.paper import load_paper
@@ -16,6 +17,14 @@ from tutor.quizzes.scoring import rescore
 
 # A device whose clock has jumped ahead must not shut out what is typed later on another.
 _FURTHEST_AHEAD_MS = 5_000
+_HOLD = (
+    sa.update(Sitting)
+    .where(Sitting.id == sa.bindparam("sitting"), Sitting.ended_at.is_(None))
+    .where(Sitting.ends_at.is_(None) | (Sitting.ends_at >= sa.bindparam("earliest_end")))
+    .values(worked_at=sa.bindparam("now"), changes=Sitting.changes + 1)
+    .returning(Sitting)
+    .execution_options(populate_existing=True, synchronize_session=False)
+)
 
 
 class Ended(Exception):
@@ -39,17 +48,23 @@ def save(session: Session, sitting: Sitting, saves: Sequence[Save], now: datetim
     if not saves:
         return []
     _hold(session, sitting, now)
-    insert = upsert(session, SavedAnswer)
-    new, newest = insert.excluded, stamp_of(now) + _FURTHEST_AHEAD_MS
+    statement, newest = _store(session.get_bind().dialect.name), stamp_of(now) + _FURTHEST_AHEAD_MS
+    rows = [(each, vars(each) | {"stamp": min(each.stamp, newest), "saved_at": now}) for each in saves]
+    return [each for each, row in rows if session.connection().scalar(statement, row) is None]
+
+
+@cache
+def _store(dialect: str) -> sa.Executable:
+    """Made once: building it takes longer than running it, and the sitting is locked meanwhile."""
+    insert = upsert_for(dialect, SavedAnswer)
+    new = insert.excluded
     # Sending an answer again does not make it later.
     saved_at = sa.case((SavedAnswer.response == new.response, SavedAnswer.saved_at), else_=new.saved_at)
-    statement = insert.on_conflict_do_update(
+    return insert.on_conflict_do_update(
         index_elements=[SavedAnswer.problem_id, SavedAnswer.part],
         set_={"response": new.response, "stamp": new.stamp, "saved_at": saved_at},
         where=SavedAnswer.stamp <= new.stamp,
     ).returning(SavedAnswer.stamp)
-    rows = [(each, vars(each) | {"stamp": min(each.stamp, newest), "saved_at": now}) for each in saves]
-    return [each for each, row in rows if session.connection().scalar(statement, row) is None]
 
 
 def check(
@@ -77,13 +92,5 @@ def take_hint(
 
 def _hold(session: Session, sitting: Sitting, now: datetime) -> None:
     """Locks the sitting if it is still running, so that nothing changes beneath a hand-in, or after it."""
-    in_time = Sitting.ends_at.is_(None) | (Sitting.ends_at >= now - GRACE)
-    touch = (
-        sa.update(Sitting)
-        .where(Sitting.id == sitting.id, Sitting.ended_at.is_(None), in_time)
-        .values(worked_at=now, changes=Sitting.changes + 1)
-        .returning(Sitting)
-    )
-    options = {"populate_existing": True, "synchronize_session": False}
-    if session.scalar(touch, execution_options=options) is None:
+    if session.scalar(_HOLD, {"sitting": sitting.id, "now": now, "earliest_end": now - GRACE}) is None:
         raise Ended

@@ -40,6 +40,9 @@ _OWN = (
 _PROBLEMS = (
     sa.select(Problem).join(SittingQuestion).where(SittingQuestion.sitting_id == sa.bindparam("sitting"))
 )
+_DRAWN_AS = _PROBLEMS.where(
+    sa.func.coalesce(SittingQuestion.drawn_variant_id, Problem.variant_id) == sa.bindparam("variant")
+)
 
 
 @blueprint.get("")
@@ -104,7 +107,8 @@ def save(course_id: int, sitting_id: int) -> ResponseReturnValue:
     """Saves each field that comes with a stamp. With none, or on a conflict, it replies with them all."""
     sitting, saves = _own_sitting(sitting_id), []
     for problem in db.session.scalars(_PROBLEMS, {"sitting": sitting.id}).all():
-        if any(key.startswith(f"stamp-{field_name(problem, 0, '')}") for key in request.form):
+        stamped = f"stamp-{field_name(problem, 0, '')}"
+        if any(key.startswith(stamped) for key in request.form):
             for name, part in load_variant(db.session, problem.variant_id).parts.items():
                 field = field_name(problem, 0, name)
                 if (stamp := request.form.get(f"stamp-{field}", 0, type=int)) > 0:
@@ -195,9 +199,7 @@ def _own_sitting(sitting_id: int) -> Sitting:
 
 
 def _problem(sitting: Sitting, variant_id: UUID) -> Problem:
-    as_drawn = sa.func.coalesce(SittingQuestion.drawn_variant_id, Problem.variant_id)
-    problem = db.session.scalar(_PROBLEMS.where(as_drawn == variant_id), {"sitting": sitting.id})
-    return problem or abort(404)
+    return db.session.scalar(_DRAWN_AS, {"sitting": sitting.id, "variant": variant_id}) or abort(404)
 
 
 def _clock(sitting: Sitting, paper: Sequence[Sheet]) -> dict[str, Any]:

@@ -53,7 +53,8 @@ function show(problem, sent, focusId) {
 
 async function send(form, button) {
   const address = button?.getAttribute("formaction") ?? form.action;
-  const response = await fetch(address, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+  const body = new URLSearchParams([...new FormData(form), ["in_place", 1]]);
+  const response = await fetch(address, { method: "POST", body });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const problem = page.getElementById("problem");
   if (problem) return problem;
