@@ -297,6 +297,7 @@ def test_a_pass_shows_progress_and_can_be_run_again_from_the_start(
     quiz, sittings = exam
     address = preview(quiz, **MENDED)
     monkeypatch.setattr(passes, "_SLICE_SECONDS", 0)
+    monkeypatch.setattr(passes, "_AT_ONCE", 1)
     classroom.instructor.send(f"{address}/apply", lower="on")
     with app.app_context():
         run_next(session)
@@ -316,6 +317,7 @@ def test_a_preview_mends_no_variant_again_for_each_sitting(
     mends, applied, counts = [], NewKey.applied, []
     monkeypatch.setattr(NewKey, "applied", lambda *arguments: mends.append(1) or applied(*arguments))
     monkeypatch.setattr(passes, "_SLICE_SECONDS", 0)
+    monkeypatch.setattr(passes, "_AT_ONCE", 1)
     for person in (student, other_student):
         hand_in(session, start(session, quiz, person))
         mends.clear()

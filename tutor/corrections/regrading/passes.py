@@ -1,6 +1,6 @@
 """The background job that takes a regrade through its sittings: to preview it, apply it or undo it.
 
-Answers are marked with no lock held. Each sitting is then written in a short transaction of its own.
+Answers are marked with no lock held. A few sittings at a time are then written in a short transaction.
 """
 
 import time
@@ -30,6 +30,8 @@ from tutor.quizzes.scoring import question_scores
 BEFORE_THE_SITTINGS = -1  # where a pass begins: with the variants
 _SLICE_SECONDS = 0.4  # then other jobs have their turn
 _BATCH = 200
+# In one transaction. SQLite has one writer, so each transaction first waits for a gap between students' own.
+_AT_ONCE = 8
 
 
 @job("regrade")
@@ -46,9 +48,9 @@ def carry_on(session: Session, regrade_id: int) -> datetime | None:
     query = sa.select(Sitting).where(Reach.of(regrade).sittings, Sitting.id > reached).order_by(Sitting.id)
     sittings = list(session.scalars(query.limit(_BATCH), execution_options={"populate_existing": True}))
     began = time.monotonic()
-    for sitting in sittings:
-        this_pass.take(sitting)
-        reached = sitting.id
+    for start in range(0, len(sittings), _AT_ONCE):
+        this_pass.take(few := sittings[start : start + _AT_ONCE])
+        reached = few[-1].id
         if time.monotonic() - began > _SLICE_SECONDS:
             break
     lock(session, regrade)
@@ -115,9 +117,11 @@ class _Preview:
             (warnings[0], "") if faults and len(faults) == len(variants) else ("", " ".join(warnings))
         )
 
-    def take(self, sitting: Sitting) -> None:
-        if not _has_a_score(sitting):
-            return
+    def take(self, sittings: Sequence[Sitting]) -> None:
+        for sitting in filter(_has_a_score, sittings):
+            self._forecast(sitting)
+
+    def _forecast(self, sitting: Sitting) -> None:
         paper = load_paper(self._session, sitting)
         outcomes = {False: list(paper), True: list(paper)}
         for sheet in _sheets(self._regrade, paper):
@@ -165,11 +169,15 @@ class _Change:
             self._keys.store(self._session.get_one(Quiz, drawn.quiz_id), drawn.id)
             self._session.commit()
 
-    def take(self, sitting: Sitting) -> None:
+    def take(self, sittings: Sequence[Sitting]) -> None:
+        for sitting, changes, plan in [(each, each.changes, self._plan(each)) for each in sittings]:
+            if plan.grades:
+                self._write(sitting, changes, plan)
+        self._session.commit()
+
+    def _write(self, sitting: Sitting, changes: int, plan: _Plan) -> None:
+        """`changes` is the sitting's count when the plan was made."""
         session, regrade = self._session, self._regrade
-        changes, plan = sitting.changes, self._plan(sitting)
-        if not plan.grades:
-            return
         lock(session, sitting)
         if sitting.changes != changes:
             plan = self._plan(sitting)
@@ -183,7 +191,6 @@ class _Change:
             log.rescore_and_log(session, sitting, plan.paper, act)
         else:
             sitting.changes += 1  # a hand-in that is under way must mark again, with the new key
-        session.commit()
 
     def keep(self) -> None:
         """Each sitting is committed already."""
