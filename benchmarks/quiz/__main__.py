@@ -68,7 +68,8 @@ async def drills(students: Sequence[Student], server: Server) -> dict[str, Any]:
 
 
 async def floor(server: Server, requests: int) -> dict[str, Any]:
-    browsers = [Browser(server.port, log) for log in [Log()] for _ in range(_ANSWERING_AT_ONCE)]
+    log = Log()
+    browsers = [Browser(server.port, log) for _ in range(_ANSWERING_AT_ONCE)]
 
     async def store(kind: str, each: int) -> float:
         async def repeat(browser: Browser) -> None:
@@ -82,7 +83,7 @@ async def floor(server: Server, requests: int) -> dict[str, Any]:
     seconds = await store("bare", max(1, requests // len(browsers)))
     for browser in browsers:
         browser.close()
-    return _rate(browsers[0].log, "bare", seconds, server.cpu_seconds() - cpu)
+    return _rate(log, "bare", seconds, server.cpu_seconds() - cpu)
 
 
 def _rate(log: Log, kind: str, seconds: float, cpu_seconds: float) -> dict[str, Any]:
@@ -105,7 +106,8 @@ async def visit(server: Server, records: Records, cover: str, count: int, window
         student.browser.close()
     saved = [sent for student in students for sent in student.saved]
     marked = [sent for student in students for sent in student.marked]
-    return found | {"lost": records.lost(saved, marked), "worker_mb": server.memory_mb()}
+    memory = {"worker_mb": server.memory_mb(), "worker_pss_mb": server.memory_mb("Pss")}
+    return found | memory | {"lost": records.lost(saved, marked)}
 
 
 @click.command()
@@ -135,6 +137,7 @@ def main(students: int, window: float, pool: int, workers: int, database_url: st
         "lost": found.pop("lost"),
         "floor_ratio": round(found["drills"]["a_second"] / found["floor"]["a_second"], 3),
         "worker_mb": max(found.pop("worker_mb"), *found["exam"]["worker_mb"]),
+        "worker_pss_mb": found.pop("worker_pss_mb"),
         "database": database,
         "load_before": round(load, 1),
         "seconds": round(time.monotonic() - began),

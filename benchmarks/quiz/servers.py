@@ -46,10 +46,10 @@ class Server:
     port: int
     pid: int
 
-    def memory_mb(self) -> int:
-        """The largest worker's resident memory, counting what it shares with the others."""
-        sizes = (re.findall(r"VmRSS:\s*(\d+)", (each / "status").read_text()) for each in self._workers())
-        return max(int(size) for found in sizes for size in found) // 1024
+    def memory_mb(self, measure: str = "Rss") -> int:
+        """The largest worker's. Rss counts all that it shares with other processes, and Pss its own share."""
+        reports = "".join((each / "smaps_rollup").read_text() for each in self._workers())
+        return max(map(int, re.findall(rf"^{measure}:\s*(\d+)", reports, re.MULTILINE))) // 1024
 
     def cpu_seconds(self) -> float:
         stats = ((each / "stat").read_text().rpartition(")")[2].split() for each in self._workers())

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from question_bank.bank import builtin
 from question_bank.catalogue import Misconception
+from tutor.attempts.variants import load_variant
 from tutor.mastery import placement, study_sessions
 from tutor.mastery.learner import Mistake
 from tutor.mastery.policy import Why
@@ -15,6 +16,14 @@ from tutor.mastery.reasons import reason
 from tutor.mastery.standing import Level, Standing
 from tutor.mastery.tracking import load_learner
 from tutor.models import Problem, StandingChange, StudySession, TutoredProblem
+
+_MASTERED = sa.select(
+    sa.exists().where(
+        StandingChange.problem_id == sa.bindparam("problem"),
+        StandingChange.level == Level.MASTERED,
+        StandingChange.level_before != Level.MASTERED,
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -43,15 +52,11 @@ class Guidance:
 
 
 def guidance(session: Session, problem: Problem, now: datetime) -> Guidance:
-    tutored, skill = session.get_one(TutoredProblem, problem.id), problem.stored_variant.skill
+    tutored = session.get_one(TutoredProblem, problem.id)
+    skill = load_variant(session, problem.variant_id).skill
     learner, why = load_learner(session, problem.user_id), Why(tutored.why)
     is_placement = why is Why.PLACEMENT
     study = tutored.session or study_sessions.current(session, problem.user_id, now, placement=is_placement)
-    mastered = sa.exists().where(
-        StandingChange.problem_id == problem.id,
-        StandingChange.level == Level.MASTERED,
-        StandingChange.level_before != Level.MASTERED,
-    )
     diagnosis = tutored.about if why is Why.MISTAKE else None
     return Guidance(
         why=why,
@@ -59,7 +64,7 @@ def guidance(session: Session, problem: Problem, now: datetime) -> Guidance:
         standing=learner.standing(skill),
         misconception=builtin().misconceptions.get(diagnosis or ""),
         mistake=learner.mistakes.get(diagnosis or ""),
-        mastered=bool(tutored.counted and session.scalar(sa.select(mastered))),
+        mastered=bool(tutored.counted and session.scalar(_MASTERED, {"problem": problem.id})),
         study=study,
         position=tutored.position or (study.answered if study else 0) + 1,
         length=placement.MOST_QUESTIONS if is_placement else study_sessions.LENGTH,

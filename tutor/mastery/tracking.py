@@ -26,11 +26,11 @@ from tutor.models import (
 )
 
 _LEARNER = TypeAdapter(Learner)
+_STATE = sa.select(StoredLearner.state).where(StoredLearner.user_id == sa.bindparam("user"))
 
 
 def load_learner(session: Session, user_id: int | None) -> Learner:
-    state = session.scalar(sa.select(StoredLearner.state).where(StoredLearner.user_id == user_id))
-    return _LEARNER.validate_python(state or {})
+    return _LEARNER.validate_python(session.scalar(_STATE, {"user": user_id}) or {})
 
 
 def track(session: Session, problem: Problem, choice: Choice, parts: int) -> None:
