@@ -75,7 +75,7 @@ def serving(command: list[str], settings: Settings, workers: int) -> Iterator[Se
             deadline = time.monotonic() + _START_SECONDS
             while not _is_listening(port):
                 if process.poll() is not None or time.monotonic() > deadline:
-                    raise SystemExit(f"The server did not start:\n{log.read_text()}")
+                    raise SystemExit(f"The server did not start:\n{log.read_text()[-2000:]}")
                 time.sleep(0.1)
             yield Server(port, process.pid)
         finally:

@@ -11,7 +11,7 @@ import click
 
 if TYPE_CHECKING:
     from flask import Flask
-    from granian.server import MPServer
+    from granian.server import MPServer, MTServer
 
     from tutor.settings import Settings
 
@@ -43,7 +43,7 @@ def serve(app: "Flask", host: str, port: int, workers: int) -> None:
     server.serve(target_loader=partial(_start_worker, app.config["SETTINGS"]), wrap_loader=False)
 
 
-def production_server(ip: str, port: int, workers: int) -> "MPServer":
+def production_server(ip: str, port: int, workers: int) -> "MPServer | MTServer":
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
