@@ -12,6 +12,7 @@ page      a Chromium page that fails the test on a script error, a policy violat
 
 import os
 import shutil
+import threading
 from uuid import uuid4
 
 import pytest
@@ -36,6 +37,15 @@ def _fail_skip_in_ci(report):
         report.outcome = "failed"
         report.longrepr = f"Nothing may be skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def _no_stray_job_threads():
+    """They never end, and would now and then take a job from a later test on the same database."""
+    before = set(threading.enumerate())
+    yield
+    strays = [each for each in set(threading.enumerate()) - before if each.name.endswith(" jobs")]
+    assert not strays, "Set `testing` on an application that a test makes."
 
 
 @pytest.fixture(scope="session")

@@ -56,6 +56,7 @@ def test_static_files_are_compressed_and_kept_for_good(client):
 def test_an_https_site_has_secure_cookies(app):
     settings = app.config["SETTINGS"]
     secure = create_app(Settings(settings.data, settings.database_url, base_url="https://tutor.example.edu"))
+    secure.testing = True
     response = Client(secure).get("/")
     assert {"Secure", "HttpOnly", "SameSite=Lax"} <= set(response.headers["Set-Cookie"].split("; "))
     assert "Strict-Transport-Security" in response.headers
