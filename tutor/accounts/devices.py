@@ -5,7 +5,7 @@ from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from tutor.accounts.forms import ConfirmationForm
-from tutor.accounts.routes import form_page
+from tutor.accounts.routes import page
 from tutor.db import db
 from tutor.models import BrowserSession, now
 from tutor.web import audit
@@ -33,4 +33,4 @@ def index() -> ResponseReturnValue:
         return redirect(url_for(".index"), 303)
     live = sa.select(BrowserSession).where(theirs, BrowserSession.is_live(now()))
     devices = db.session.scalars(live.order_by(BrowserSession.began_at.desc()).limit(_MOST_SHOWN)).all()
-    return form_page("devices", form, devices=devices, own=own_token_hash())
+    return page("devices", form=form, devices=devices, own=own_token_hash())

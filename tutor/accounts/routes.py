@@ -1,9 +1,9 @@
 """Signing up, in and out, the account page, and the pages that one-time links open."""
 
-from typing import Any
+from functools import partial
 
 import sqlalchemy as sa
-from flask import Blueprint, abort, current_app, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, current_app, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from tutor.accounts import links
@@ -25,10 +25,12 @@ from tutor.mail import mail_is_on
 from tutor.models import Instructor, Membership
 from tutor.web import audit, proxy
 from tutor.web.access import allow, anyone, members
+from tutor.web.pages import page_in
 from tutor.web.security import local_path
 from tutor.web.sessions import current_user, end_session, visitor
 
 blueprint = Blueprint("accounts", __name__, template_folder="templates")
+page = partial(page_in, "accounts")
 
 
 @blueprint.route("/sign-up", methods=["GET", "POST"])
@@ -37,13 +39,13 @@ def sign_up() -> ResponseReturnValue:
     if members(visitor()):
         return _go_on()
     if not current_app.config["SETTINGS"].open_sign_up:
-        return render_template("accounts/sign_up_closed.html"), 403
+        return page("sign_up_closed", 403)
     form = SignUpForm()
     if form.validate_on_submit() and register(form, door="sign-up"):
         db.session.commit()
         flash("Your account is ready, and all your work is kept in it.", "good")
         return _go_on()
-    return form_page("sign_up", form)
+    return page("sign_up", form=form)
 
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])
@@ -59,7 +61,7 @@ def sign_in() -> ResponseReturnValue:
             db.session.commit()
             return _go_on()
         form.password.errors.append("That password does not go with that username or email.")
-    return form_page("sign_in", form)
+    return page("sign_in", form=form)
 
 
 @blueprint.post("/sign-out")
@@ -79,7 +81,7 @@ def account() -> ResponseReturnValue:
         replace_password(current_user(), form.password.data)
         db.session.commit()
         return redirect(url_for(".account"), 303)
-    return form_page("account", form)
+    return page("account", form=form)
 
 
 @blueprint.route("/account/email", methods=["GET", "POST"])
@@ -88,7 +90,7 @@ def change_email() -> ResponseReturnValue:
     user = current_user()
     form = ChangeEmailForm(email=user.email)
     if not form.validate_on_submit():
-        return form_page("change_email", form)
+        return page("change_email", form=form)
     links.cancel(db.session, Purpose.RESET_PASSWORD, user.id)  # they went to the old address
     user.email = form.email.data or None
     try:
@@ -105,7 +107,7 @@ def change_email() -> ResponseReturnValue:
 def forgot_password() -> ResponseReturnValue:
     form = AccountNameForm()
     if not (mail_is_on() and form.validate_on_submit()):
-        return form_page("forgot_password", form)
+        return page("forgot_password", form=form)
     mail_reset_link(db.session, form.username.data, proxy.network())
     db.session.commit()
     # The same words either way, so that they show nobody which accounts exist.
@@ -121,7 +123,7 @@ def reset_password(token: str) -> ResponseReturnValue:
         refuse_link()
     user, form = link.user, ResetPasswordForm(link.user)
     if not form.validate_on_submit():
-        return form_page("reset_password", form, owner=user)
+        return page("reset_password", form=form, owner=user)
     if not links.use(db.session, link):
         refuse_link()
     replace_password(user, form.password.data)
@@ -138,7 +140,7 @@ def first_admin(token: str) -> ResponseReturnValue:
     form = SignUpForm()
     # Someone who signed up before following the link keeps that account.
     if not form.is_submitted() or not (members(visitor()) or (form.validate() and register(form))):
-        return form_page("first_admin", form)
+        return page("first_admin", form=form)
     if not links.use(db.session, link):
         refuse_link()
     current_user().is_admin = True
@@ -146,10 +148,6 @@ def first_admin(token: str) -> ResponseReturnValue:
     audit.record("first-administrator", user=current_user().id)
     flash("You are now this site's administrator.", "good")
     return redirect(url_for("courses.new"), 303)
-
-
-def form_page(name: str, form: Any, **context: object) -> ResponseReturnValue:
-    return render_template(f"accounts/{name}.html", form=form, **context), 422 if form.errors else 200
 
 
 def _go_on() -> ResponseReturnValue:

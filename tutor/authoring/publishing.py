@@ -13,7 +13,6 @@ from sqlalchemy.orm import Session
 from tutor.authoring import tasks
 from tutor.authoring.sandbox import Sandbox, Stopped
 from tutor.courses.bank import bank_of, published_revisions
-from tutor.courses.people import Refused
 from tutor.db import lock
 from tutor.jobs.table import ask, job
 from tutor.models import (
@@ -32,6 +31,7 @@ from tutor.models import (
 )
 from tutor.quizzes import pools
 from tutor.quizzes.building import editing
+from tutor.refusal import Refused
 
 CHECK_SECONDS = {FileKind.QUESTION: 15, FileKind.SCENARIO: 90}
 

@@ -13,9 +13,9 @@ from question_bank.loading import MAX_FILE_BYTES, read_toml
 from tutor.authoring.merging import merge
 from tutor.courses.catalogue import Copy, on_copy
 from tutor.courses.names import folded
-from tutor.courses.people import Refused
 from tutor.db import lock
 from tutor.models import Course, CourseFile, FileKind, Revision
+from tutor.refusal import Refused
 
 MAX_FILES = 500
 MAX_SCENARIOS = 40

@@ -19,9 +19,9 @@ def command(direction: str, course_id: int, path: Path, drafts: bool) -> None:
     from question_bank.language.errors import AuthorError
     from tutor.app import open_site
     from tutor.authoring import folders, publishing, revisions, transfer
-    from tutor.courses.people import Refused
     from tutor.db import db
     from tutor.models import Course
+    from tutor.refusal import Refused
 
     with open_site().app_context():
         if (course := db.session.get(Course, course_id)) is None:

@@ -10,9 +10,9 @@ from tutor.commands.export_person import person_named
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def command(user: str, yes: bool) -> None:
     """Erase the data of USER, a username or email, in every course. It cannot be undone."""
-    from tutor.courses.people import Refused
     from tutor.db import db
     from tutor.operations.personal_data import erase, summary
+    from tutor.refusal import Refused
 
     with person_named(user) as person:
         for place in person.places:

@@ -9,7 +9,7 @@ from wtforms import BooleanField, IntegerField, StringField, TextAreaField
 from wtforms.validators import DataRequired, Length, NumberRange, Optional
 
 from tutor.corrections.overrides import Mark
-from tutor.courses.people import Refused
+from tutor.refusal import Refused
 
 LONGEST_TEXT = 2000
 _POINTS = re.compile(r"(\d{1,6}(?:\.\d{0,6})?|\.\d{1,6}) ?(%|/ ?[1-9]\d{0,5})?")

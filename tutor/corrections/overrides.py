@@ -8,12 +8,12 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from tutor.corrections import log
-from tutor.courses.people import Refused
 from tutor.db import lock
 from tutor.models import Cause, Membership, Quiz, QuizOverride, ScoreChange, Sitting
 from tutor.quizzes.paper import load_paper
 from tutor.quizzes.results import results
 from tutor.quizzes.scoring import is_left_out, score_changed
+from tutor.refusal import Refused
 
 # Points, or an excuse, or None to go back to what was earned.
 Mark = Fraction | Literal["excused"] | None

@@ -6,10 +6,10 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session, contains_eager, joinedload
 
 from tutor.corrections import log
-from tutor.courses.people import Refused
 from tutor.db import lock
 from tutor.models import MarkQuery, Membership, Sitting
 from tutor.quizzes.release import released
+from tutor.refusal import Refused
 
 MOST_ON_A_QUESTION = 5
 

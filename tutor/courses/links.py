@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session
 
 from tutor.accounts.links import LIFETIME, site_url
 from tutor.courses.access import may_see, place_of
-from tutor.courses.people import Refused
 from tutor.models import Instructor, Membership, Problem, StaffLink, Status, User, now
+from tutor.refusal import Refused
 from tutor.web import audit
 from tutor.web.sessions import digest
 

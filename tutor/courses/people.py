@@ -11,10 +11,7 @@ from tutor.courses.names import folded, names_of
 from tutor.courses.rosters.columns import IDENTIFIERS
 from tutor.db import lock
 from tutor.models import Base, Course, Letter, Membership, Role, StaffLink, User, now
-
-
-class Refused(Exception):
-    """The change was not made. The message says why, for whoever asked."""
+from tutor.refusal import Refused
 
 
 def add_member(

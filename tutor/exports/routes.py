@@ -10,13 +10,13 @@ from flask.typing import ResponseReturnValue
 
 from tutor.courses.access import course_staff
 from tutor.courses.names import folded
-from tutor.courses.people import Refused
 from tutor.courses.rosters.columns import plain
 from tutor.db import db
 from tutor.exports import lms, screens
 from tutor.exports.attempts import attempts_table
 from tutor.exports.download import Download, match, read_download
 from tutor.models import GradeUpload, Membership, Section, now
+from tutor.refusal import Refused
 from tutor.reports.analysis.evidence import gather
 from tutor.reports.analysis.questions import question_reports
 from tutor.reports.briefing import skills as standings

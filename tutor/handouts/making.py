@@ -17,11 +17,11 @@ from question_bank.language.errors import AuthorError
 from tutor.attempts.variants import load_variant
 from tutor.corrections.regrading.keys import Keys, standing
 from tutor.courses.bank import bank_of
-from tutor.courses.people import Refused
 from tutor.db import lock
 from tutor.jobs.table import ask, job
 from tutor.models import Handout, HandoutPiece, PooledVariant, Quiz, QuizItem, StoredVariant, now
 from tutor.quizzes.drawing import Recipe, draw_verified, pick_questions
+from tutor.refusal import Refused
 
 MAX_HANDOUTS = 20  # for one quiz
 _SLICE_SECONDS = 0.5  # then other jobs have their turn

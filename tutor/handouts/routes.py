@@ -11,13 +11,13 @@ from wtforms.validators import InputRequired, NumberRange
 
 from question_bank.interchange import FORMATS, MAX_VERSIONS, paper
 from tutor.courses.access import course_instructors
-from tutor.courses.routes.pages import saved
 from tutor.db import db
 from tutor.handouts import making
 from tutor.jobs.table import pending
 from tutor.models import Handout
 from tutor.quizzes.pages import visible_quiz
 from tutor.web.access import allow
+from tutor.web.pages import saved
 
 blueprint = Blueprint(
     "handouts",

@@ -3,7 +3,7 @@
 from urllib.parse import urlencode
 from uuid import UUID
 
-from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
@@ -19,6 +19,7 @@ from tutor.lab.sources import Drawn, Source, Uploaded, scenario_menu
 from tutor.models import LabUpload
 from tutor.spreadsheets import MAX_BYTES, MAX_ROWS, TableError
 from tutor.web.access import allow, anyone
+from tutor.web.pages import saved
 from tutor.web.sessions import visitor, visitor_or_new_guest
 
 blueprint = Blueprint("lab", __name__, url_prefix="/lab", template_folder="templates")
@@ -69,9 +70,7 @@ def upload() -> ResponseReturnValue:
 @allow(anyone)
 def delete(table_id: UUID) -> ResponseReturnValue:
     db.session.delete(kept := _own_upload(table_id))
-    db.session.commit()
-    flash(f"{kept.name} is deleted.", "good")
-    return redirect(url_for(".front"), 303)
+    return saved(f"{kept.name} is deleted.", ".front")
 
 
 @blueprint.get("/tables/<uuid:table_id>")

@@ -14,6 +14,7 @@ from tutor.courses.names import name_key, names_of
 from tutor.lti.errors import Refusal
 from tutor.lti.messages import Message, Person
 from tutor.models import Identity, LmsCourse, LmsPerson, Membership, Role, User, now
+from tutor.refusal import Refused
 
 
 class FreePlaces:
@@ -190,5 +191,5 @@ def _settle(session: Session, person: LmsPerson, user: User, own: Membership | N
 
 
 def _take_role(session: Session, place: Membership, role: Role) -> None:
-    with suppress(people.Refused):  # a course keeps its last instructor
+    with suppress(Refused):  # a course keeps its last instructor
         people.set_role(session, place, role)

@@ -15,6 +15,7 @@ from tutor.lti.errors import CallFailed
 from tutor.lti.grades import deliveries
 from tutor.lti.messages import COLUMN_SCOPE, Person
 from tutor.models import LmsCourse, LmsPerson, now
+from tutor.refusal import Refused
 
 EVERY = timedelta(hours=3)
 MAX_PAGES, MAX_PEOPLE, MAX_COLUMNS = 1000, 20_000, 1000
@@ -73,7 +74,7 @@ def _apply(session: Session, course: LmsCourse, listed: list[Person], began: dat
             free.seat(person)
     for person in known.values():
         if person.is_active and person.subject not in active and (person.launched_at or began) <= began:
-            with suppress(people.Refused):  # a course keeps its last instructor
+            with suppress(Refused):  # a course keeps its last instructor
                 if person.membership and person.membership_id not in elsewhere:
                     people.drop(session, [person.membership])
                 person.is_active, dropped = False, dropped + 1

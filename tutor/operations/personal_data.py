@@ -10,11 +10,12 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from tutor.accounts.users import canonical, find_user
-from tutor.courses.people import Refused, keep_an_instructor
+from tutor.courses.people import keep_an_instructor
 from tutor.db import lock
 from tutor.models import Base, Letter, Membership, Quiz, Site, Sitting, SittingQuestion, User, now
 from tutor.operations.holdings import HOLDINGS, Conditions, mentions, rows_under
 from tutor.quizzes.release import Release
+from tutor.refusal import Refused
 from tutor.web import audit
 
 _TABLES = Base.metadata.tables

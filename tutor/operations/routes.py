@@ -7,13 +7,13 @@ from flask.typing import ResponseReturnValue
 from tutor.accounts.forms import ConfirmationForm
 from tutor.accounts.users import canonical
 from tutor.courses.access import administrators
-from tutor.courses.people import Refused
-from tutor.courses.routes.pages import saved
 from tutor.db import db
 from tutor.models import BrowserSession, Job, User, now
 from tutor.operations.personal_data import Person, erase, export, find_person, summary
+from tutor.refusal import Refused
 from tutor.web import audit
 from tutor.web.access import allow
+from tutor.web.pages import saved
 from tutor.web.sessions import current_user, end_every_session, end_session, own_token_hash
 from tutor.web.throttle import HOUR, Limit
 

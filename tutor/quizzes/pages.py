@@ -2,24 +2,21 @@
 
 from datetime import timedelta
 from fractions import Fraction
+from functools import partial
 from math import floor
-from typing import Any
 
-from flask import Blueprint, abort, render_template
-from flask_wtf import FlaskForm
+from flask import Blueprint, abort
 
 from tutor.courses.access import current_membership
 from tutor.db import db
 from tutor.models import Quiz
 from tutor.quizzes.timetable import WITH_DATES
 from tutor.web.filters import counted
+from tutor.web.pages import page_in
 
 blueprint = Blueprint("quiz_pages", __name__, template_folder="templates")
 
-
-def page(name: str, /, **context: Any) -> tuple[str, int]:
-    invalid = any(each.errors for each in context.values() if isinstance(each, FlaskForm))
-    return render_template(f"quizzes/{name}.html", **context), 422 if invalid or context.get("error") else 200
+page = partial(page_in, "quizzes")
 
 
 def visible_quiz(quiz_id: int) -> Quiz:

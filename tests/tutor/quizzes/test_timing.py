@@ -6,11 +6,11 @@ from fractions import Fraction
 import pytest
 
 from tests.quizzes import DAY, HOUR, NEARLY, RIGHT, hand_in, run_jobs, save, start
-from tutor.courses.people import Refused
 from tutor.models import Extension, Outage, Reveal, SectionDates, now
 from tutor.quizzes.dates import GRACE
 from tutor.quizzes.release import Released, released
 from tutor.quizzes.sitting import answering, timing
+from tutor.refusal import Refused
 
 MINUTE, SECOND = timedelta(minutes=1), timedelta(seconds=1)
 NOTHING, MARKS, ALL = Released(False, False), Released(True, False), Released(True, True)

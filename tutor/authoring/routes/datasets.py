@@ -11,12 +11,12 @@ from tutor.authoring.datasets.columns import ROLES
 from tutor.authoring.datasets.describing import DESIGNS, KINDS, Description, fields_of
 from tutor.authoring.routes.pages import PREFIX, own_file, page
 from tutor.courses.access import course_instructors, current_course
-from tutor.courses.people import Refused
-from tutor.courses.routes.pages import saved
 from tutor.db import db
 from tutor.models import FileKind, Revision
+from tutor.refusal import Refused
 from tutor.spreadsheets import MAX_BYTES, TableError, read_table
 from tutor.web.access import allow
+from tutor.web.pages import saved
 from tutor.web.sessions import current_user
 
 blueprint = Blueprint("authoring_data", __name__, url_prefix=PREFIX)

@@ -17,11 +17,11 @@ from tutor.authoring.question_form import QuestionForm, row_count
 from tutor.authoring.routes.pages import MAX_EDIT_BYTES, PREFIX, own_file, page, sent_source, sent_text
 from tutor.courses.access import course_instructors, current_course
 from tutor.courses.bank import bank_of
-from tutor.courses.people import Refused
-from tutor.courses.routes.pages import saved
 from tutor.db import db
 from tutor.models import CourseFile, FileKind, Revision
+from tutor.refusal import Refused
 from tutor.web.access import allow
+from tutor.web.pages import saved
 from tutor.web.sessions import current_user
 
 blueprint = Blueprint("authoring_editor", __name__, url_prefix=f"{PREFIX}/files/<int:file_id>")

@@ -16,14 +16,14 @@ from tutor.authoring.routes.pages import PREFIX, own_file, page
 from tutor.authoring.toml_editing import rewritten, table_of
 from tutor.courses.access import course_instructors, current_course
 from tutor.courses.bank import bank_of
-from tutor.courses.people import Refused
-from tutor.courses.routes.pages import saved
 from tutor.db import db, lock
 from tutor.models import FileKind, QuizItem, QuizKind
 from tutor.quizzes.building import editing
 from tutor.quizzes.drawing import pick_questions
+from tutor.refusal import Refused
 from tutor.web.access import allow
 from tutor.web.filters import counted
+from tutor.web.pages import saved
 from tutor.web.sessions import current_user
 
 blueprint = Blueprint("authoring", __name__, url_prefix=PREFIX, template_folder="../templates")

@@ -1,21 +1,19 @@
 """What these routes share."""
 
-from typing import Any
+from functools import partial
 
-from flask import abort, render_template, request
-from flask.typing import ResponseReturnValue
+from flask import abort, request
 
 from tutor.authoring.question_form import QuestionForm, tidied
 from tutor.courses.access import current_course
 from tutor.db import db
 from tutor.models import CourseFile
+from tutor.web.pages import page_in
 
 PREFIX = "/courses/<int:course_id>/authoring"
 MAX_EDIT_BYTES = 2_000_000  # well past a file's limit, so that a text that is too long comes back to be cut
 
-
-def page(name: str, /, **context: Any) -> ResponseReturnValue:
-    return render_template(f"authoring/{name}.html", **context), 422 if context.get("error") else 200
+page = partial(page_in, "authoring")
 
 
 def own_file(file_id: int) -> CourseFile:

@@ -9,10 +9,10 @@ from tutor.corrections.regrading.changes import Change
 from tutor.corrections.regrading.keys import standing
 from tutor.corrections.regrading.passes import BEFORE_THE_SITTINGS, carry_on
 from tutor.corrections.regrading.reach import Reach
-from tutor.courses.people import Refused
 from tutor.db import lock
 from tutor.jobs.table import ask
 from tutor.models import Forecast, Membership, Quiz, Regrade, Stage
+from tutor.refusal import Refused
 
 _UNDECIDED = (Stage.DRAFT, Stage.PROPOSED)
 

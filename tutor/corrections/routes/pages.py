@@ -1,22 +1,18 @@
 """What these routes share. A row that belongs to another section's student is "not found"."""
 
-from typing import Any
+from functools import partial
 
-from flask import Blueprint, abort, render_template, request
-from flask_wtf import FlaskForm
+from flask import Blueprint, abort, request
 
 from tutor.courses.access import current_membership, may_see
 from tutor.db import db
 from tutor.models import Sitting, SittingQuestion
+from tutor.web.pages import page_in
 
 PREFIX = "/courses/<int:course_id>"
 blueprint = Blueprint("corrections", __name__, url_prefix=PREFIX, template_folder="../templates")
 
-
-def page(name: str, /, status: int = 200, **context: Any) -> tuple[str, int]:
-    if status == 200 and any(each.errors for each in context.values() if isinstance(each, FlaskForm)):
-        status = 422
-    return render_template(f"corrections/{name}.html", **context), status
+page = partial(page_in, "corrections")
 
 
 def asked_id(name: str) -> int | None:

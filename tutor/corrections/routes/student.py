@@ -15,7 +15,6 @@ from tutor.corrections.forms import OverrideForm, ReplyForm, read_points
 from tutor.corrections.report import report_on
 from tutor.corrections.routes.pages import blueprint, page, visible_question, visible_sitting
 from tutor.courses.access import course_staff, current_membership, may_see, place_of, visible_person
-from tutor.courses.people import Refused
 from tutor.db import db
 from tutor.models import (
     MarkQuery,
@@ -34,6 +33,7 @@ from tutor.quizzes.results import results
 from tutor.quizzes.scoring import earned
 from tutor.quizzes.sitting.starting import sittings_of
 from tutor.quizzes.sitting.timing import catch_up
+from tutor.refusal import Refused
 from tutor.web.access import allow
 
 

@@ -10,10 +10,11 @@ from sqlalchemy.orm import Session, selectinload
 
 from tutor.courses.catalogue import MAX_SECTIONS
 from tutor.courses.names import name_key
-from tutor.courses.people import Refused, drop, rename, withdraw_links
+from tutor.courses.people import drop, rename, withdraw_links
 from tutor.courses.rosters.columns import IDENTIFIERS, comparable
 from tutor.courses.rosters.reading import Entry
 from tutor.models import Course, Membership, Section
+from tutor.refusal import Refused
 
 _MOST_NAMESAKES = 20  # keeps a list of one name, repeated, from costing its length squared
 

@@ -8,12 +8,14 @@ from tutor.accounts import links as account_links
 from tutor.accounts.users import canonical
 from tutor.courses import links
 from tutor.courses.access import administrators, place_of
-from tutor.courses.people import Refused, add_member
-from tutor.courses.routes.pages import page, saved
+from tutor.courses.people import add_member
+from tutor.courses.routes.pages import page
 from tutor.db import db, lock
 from tutor.models import Course, Instructor, Letter, Membership, Role, Site, StaffLink, User, now
+from tutor.refusal import Refused
 from tutor.web import audit
 from tutor.web.access import allow
+from tutor.web.pages import saved
 from tutor.web.sessions import current_user
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin")

@@ -22,11 +22,12 @@ from tutor.courses.access import (
 )
 from tutor.courses.catalogue import copy_course, create_course
 from tutor.courses.forms import CopyForm, NewCourseForm
-from tutor.courses.people import Refused
-from tutor.courses.routes.pages import page, saved
+from tutor.courses.routes.pages import page
 from tutor.db import db
 from tutor.models import Course, Membership, Role, User, now
+from tutor.refusal import Refused
 from tutor.web.access import allow, members
+from tutor.web.pages import saved
 from tutor.web.security import local_path
 from tutor.web.sessions import current_user
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 import sqlalchemy as sa
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from tutor.accounts.forms import ResetPasswordForm, SignUpForm
@@ -14,11 +14,12 @@ from tutor.courses.catalogue import typed_join_code
 from tutor.courses.forms import JoinForm
 from tutor.courses.links import Purpose
 from tutor.courses.people import add_member
-from tutor.courses.routes.pages import page, saved
+from tutor.courses.routes.pages import page
 from tutor.db import db, lock
 from tutor.models import Course, Instructor, StaffLink
 from tutor.web import proxy
 from tutor.web.access import allow, anyone, members
+from tutor.web.pages import page_in, saved
 from tutor.web.sessions import current_user, visitor
 from tutor.web.throttle import QUARTER_HOUR, Limit
 
@@ -107,9 +108,7 @@ def reset_password(token: str) -> ResponseReturnValue:
     owner, course_id = link.membership.user, link.membership.course_id
     form = ResetPasswordForm(owner)
     if not form.validate_on_submit():
-        return render_template(
-            "accounts/reset_password.html", form=form, owner=owner
-        ), 422 if form.errors else 200
+        return page_in("accounts", "reset_password", form=form, owner=owner)
     if not links.spend(db.session, link):
         refuse_link()
     replace_password(owner, form.password.data)

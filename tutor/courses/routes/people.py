@@ -19,15 +19,16 @@ from tutor.courses.access import (
 )
 from tutor.courses.forms import PersonForm
 from tutor.courses.names import folded, names_of
-from tutor.courses.people import Refused
 from tutor.courses.rosters.columns import comparable
-from tutor.courses.routes.pages import page, saved
+from tutor.courses.routes.pages import page
 from tutor.db import db, lock
 from tutor.mail import mail_is_on
 from tutor.models import Letter, Membership, Role, User
+from tutor.refusal import Refused
 from tutor.spreadsheets import write_csv
 from tutor.web.access import allow
 from tutor.web.filters import counted
+from tutor.web.pages import saved
 from tutor.web.sessions import current_user
 
 blueprint = Blueprint("people", __name__, url_prefix="/courses/<int:course_id>/people")

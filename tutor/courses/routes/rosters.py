@@ -9,16 +9,18 @@ from flask.typing import ResponseReturnValue
 
 from tutor.courses import matching
 from tutor.courses.access import course_instructors, current_course
-from tutor.courses.people import Refused, merge
+from tutor.courses.people import merge
 from tutor.courses.rosters.columns import LABELS
 from tutor.courses.rosters.plan import carry_out, make_plan
 from tutor.courses.rosters.reading import read_roster
-from tutor.courses.routes.pages import page, saved
+from tutor.courses.routes.pages import page
 from tutor.db import db, lock
 from tutor.models import RosterUpload
+from tutor.refusal import Refused
 from tutor.spreadsheets import TableError
 from tutor.web.access import allow
 from tutor.web.filters import counted
+from tutor.web.pages import saved
 
 blueprint = Blueprint("rosters", __name__, url_prefix="/courses/<int:course_id>/roster")
 

@@ -7,11 +7,12 @@ from flask.typing import ResponseReturnValue
 from tutor.courses.access import course_instructors, current_course, current_membership
 from tutor.courses.catalogue import MAX_SECTIONS, new_join_code, section_named
 from tutor.courses.forms import DetailsForm, SectionForm
-from tutor.courses.people import Refused
-from tutor.courses.routes.pages import page, saved
+from tutor.courses.routes.pages import page
 from tutor.db import db, lock
 from tutor.models import Course, Membership, Role, Section
+from tutor.refusal import Refused
 from tutor.web.access import allow
+from tutor.web.pages import saved
 
 blueprint = Blueprint("course_settings", __name__, url_prefix="/courses/<int:course_id>/settings")
 

@@ -9,7 +9,6 @@ from flask.typing import ResponseReturnValue
 
 from tutor.accounts.links import site_url
 from tutor.courses.access import administrators
-from tutor.courses.routes.pages import saved
 from tutor.db import db
 from tutor.jobs.table import ask
 from tutor.lti import keys, platform_keys
@@ -19,6 +18,7 @@ from tutor.lti.routes.pages import page
 from tutor.models import Platform, RegistrationLink, now
 from tutor.web import audit
 from tutor.web.access import allow
+from tutor.web.pages import saved
 from tutor.web.sessions import current_user, digest
 
 blueprint = Blueprint("platforms", __name__, url_prefix="/admin/lms")
@@ -39,8 +39,15 @@ def index() -> ResponseReturnValue:
         link = site_url(db.session, "lti.register", token=token)
     urls = {name: site_url(db.session, f"lti.{name}") for name in ("login", "launch", "jwks")}
     platforms = db.session.scalars(sa.select(Platform).order_by(Platform.name)).all()
-    shown = {"urls": urls, "scopes": SCOPES, "keys": keys.published(db.session), "platforms": platforms}
-    return page("admin", 422 if form.errors else 200, form=form, link=link, **shown)
+    return page(
+        "admin",
+        form=form,
+        link=link,
+        urls=urls,
+        scopes=SCOPES,
+        keys=keys.published(db.session),
+        platforms=platforms,
+    )
 
 
 @blueprint.route("/new", methods=["GET", "POST"])
@@ -62,7 +69,7 @@ def edit(platform_id: int | None = None) -> ResponseReturnValue:
             audit.record("lms-saved", platform=platform.id)
             return saved(f"{platform.name} is registered.", ".index")
         form.client_id.errors.append("This issuer and client ID are registered already.")
-    return page("platform", 422 if form.errors else 200, form=form, platform=platform)
+    return page("platform", form=form, platform=platform)
 
 
 @blueprint.post("/<int:platform_id>/deployments")

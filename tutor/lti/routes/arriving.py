@@ -69,14 +69,7 @@ def _sign_in(launch: Launch, message: Message, course: LmsCourse | None) -> Resp
         form, wants_new = SignInForm(), ("new" in request.form or message.is_test_user) and not holder
         user = identities.new_account(db.session, message) if wants_new else _proven(form, holder)
         if user is None:
-            return page(
-                "first_time",
-                422 if form.errors else 200,
-                form=form,
-                message=message,
-                holder=holder,
-                likely=likely,
-            )
+            return page("first_time", form=form, message=message, holder=holder, likely=likely)
         lock(db.session, launch.platform)  # a double click makes one account
         if db.session.get(Identity, key) is None:
             identities.bind(db.session, *key, user)
@@ -126,7 +119,7 @@ def _link_course(launch: Launch, message: Message) -> ResponseReturnValue:
     form = NewCourseForm(title=message.context_title, name=message.name)
     course = own.get(request.form.get("course", ""))
     if course is None and not form.validate_on_submit():
-        return page("link_course", 422 if form.errors else 200, form=form, own=own, message=message)
+        return page("link_course", form=form, own=own, message=message)
     lock(db.session, launch.platform)
     if _linked(launch) is None:
         if course is None:

@@ -17,8 +17,6 @@ from tutor.courses.access import (
     visible_person,
     visible_students,
 )
-from tutor.courses.people import Refused
-from tutor.courses.routes.pages import saved
 from tutor.db import db, lock
 from tutor.jobs.table import ask, pending
 from tutor.lti import places, syncing, targets
@@ -27,7 +25,9 @@ from tutor.lti.messages import COLUMN_SCOPE
 from tutor.lti.routes.pages import page
 from tutor.models import Delivery, GradeColumn, LmsCourse, LmsPerson, Membership, PracticeSet, Quiz
 from tutor.quizzes.timetable import quizzes_of
+from tutor.refusal import Refused
 from tutor.web.access import allow
+from tutor.web.pages import saved
 
 blueprint = Blueprint("lms", __name__, url_prefix="/courses/<int:course_id>/lms")
 _LISTED = 100

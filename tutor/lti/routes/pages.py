@@ -1,16 +1,15 @@
 """What the pages on the way in from an LMS share."""
 
-from typing import Any
+from functools import partial
 
-from flask import Blueprint, Response, g, render_template
+from flask import Blueprint, Response, g
 from flask.typing import ResponseReturnValue
 
 from tutor.db import db
 from tutor.lti.errors import CallFailed, Refusal
+from tutor.web.pages import page_in
 
-
-def page(name: str, status: int = 200, /, **context: Any) -> ResponseReturnValue:
-    return render_template(f"lti/{name}.html", **context), status
+page = partial(page_in, "lti")
 
 
 def entrance(name: str, prefix: str) -> Blueprint:

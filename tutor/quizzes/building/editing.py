@@ -10,13 +10,13 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from tutor.courses.bank import bank_of
-from tutor.courses.people import Refused
 from tutor.jobs.table import ask
 from tutor.models import Course, Quiz, QuizItem, QuizKind, Reveal, Sitting
 from tutor.quizzes import pools
 from tutor.quizzes.building import previews
 from tutor.quizzes.drawing import pick_questions
 from tutor.quizzes.timetable import last_closes
+from tutor.refusal import Refused
 
 MAX_QUESTIONS = 100
 

@@ -8,7 +8,6 @@ from sqlalchemy.orm import Session
 from question_bank.language.errors import AuthorError
 from tutor.attempts.variants import store_variant
 from tutor.courses.bank import bank_of
-from tutor.courses.people import Refused
 from tutor.db import lock
 from tutor.jobs.table import ask, job
 from tutor.models import Membership, Problem, Quiz, Sitting, SittingQuestion
@@ -16,6 +15,7 @@ from tutor.models import now as clock
 from tutor.quizzes.drawing import draw_hand
 from tutor.quizzes.pools import discard_variants
 from tutor.quizzes.sitting.starting import Dealt, new_sitting
+from tutor.refusal import Refused
 
 _LIFETIME = timedelta(hours=12)
 

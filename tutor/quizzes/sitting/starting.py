@@ -13,11 +13,11 @@ from sqlalchemy.orm import Session
 
 from question_bank.language.errors import AuthorError
 from tutor.courses import local_time
-from tutor.courses.people import Refused
 from tutor.models import Membership, PooledVariant, Problem, Quiz, QuizItem, Reveal, Sitting, SittingQuestion
 from tutor.quizzes import pools
 from tutor.quizzes.sitting.timing import watch
 from tutor.quizzes.timetable import Timetable, timetable_of
+from tutor.refusal import Refused
 
 Dealt = tuple[QuizItem, int | None, UUID]  # an item, one of its hands, and a variant of that hand
 

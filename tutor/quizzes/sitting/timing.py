@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, joinedload
 
-from tutor.courses.people import Refused
 from tutor.db import lock
 from tutor.jobs.table import ask, job
 from tutor.models import Membership, Quiz, Sitting
@@ -17,6 +16,7 @@ from tutor.quizzes.results import Result, results
 from tutor.quizzes.scoring import rescore
 from tutor.quizzes.sitting.handing_in import hand_in
 from tutor.quizzes.timetable import Timetable, timetable_of
+from tutor.refusal import Refused
 
 NOTICE = timedelta(minutes=15)  # the least that an earlier closing time leaves someone who is at work
 

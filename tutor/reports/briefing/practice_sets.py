@@ -10,9 +10,9 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from question_bank.bank import builtin
-from tutor.courses.people import Refused
 from tutor.db import lock
 from tutor.models import Membership, PracticeSet, Problem, Status, StoredVariant
+from tutor.refusal import Refused
 from tutor.reports.briefing.skills import practice_of
 from tutor.reports.cohort import Cohort
 

@@ -8,7 +8,6 @@ from flask.typing import ResponseReturnValue
 from question_bank.bank import builtin
 from tutor.courses.access import course_staff, current_membership
 from tutor.courses.bank import bank_of
-from tutor.courses.routes.pages import saved
 from tutor.db import db
 from tutor.models import Membership, PracticeSet, now
 from tutor.reports.answers import load_answers
@@ -17,6 +16,7 @@ from tutor.reports.briefing.absences import absences
 from tutor.reports.routes.pages import blueprint, current_cohort, paged, report
 from tutor.web.access import allow
 from tutor.web.filters import counted
+from tutor.web.pages import saved
 
 PERIODS = (7, 14, 28)  # in days
 _MOST_MISTAKES = 6

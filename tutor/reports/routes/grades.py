@@ -13,7 +13,6 @@ from tutor.courses.access import (
     current_membership,
     visible_person,
 )
-from tutor.courses.routes.pages import saved
 from tutor.db import db
 from tutor.mastery.tracking import load_learner
 from tutor.models import QuizKind, now
@@ -26,6 +25,7 @@ from tutor.reports.grades.gradebook import Gradebook
 from tutor.reports.grades.marks import notes_on
 from tutor.reports.routes.pages import blueprint, current_cohort, paged, report
 from tutor.web.access import allow
+from tutor.web.pages import saved
 
 for_students = Blueprint("grades", __name__, url_prefix="/courses/<int:course_id>/grades")
 blueprint.add_app_template_global(notes_on)

@@ -14,13 +14,13 @@ from question_bank.variant import Variant
 from tutor.attempts.files import send_exhibit
 from tutor.courses.access import course_instructors, course_staff, current_course
 from tutor.courses.bank import bank_of
-from tutor.courses.people import Refused
 from tutor.db import db
 from tutor.models import Quiz, QuizItem
 from tutor.quizzes.building import editing
 from tutor.quizzes.building.browsing import Search, suits
 from tutor.quizzes.drawing import draw_accepting
 from tutor.quizzes.pages import page, visible_quiz
+from tutor.refusal import Refused
 from tutor.web.access import allow
 from tutor.web.answers import Answer
 from tutor.web.prompts import render_prompt

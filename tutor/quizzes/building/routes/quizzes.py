@@ -16,8 +16,6 @@ from tutor.courses.access import (
     visible_students,
 )
 from tutor.courses.bank import bank_of
-from tutor.courses.people import Refused
-from tutor.courses.routes.pages import saved
 from tutor.db import db
 from tutor.jobs.table import pending
 from tutor.models import Membership, Quiz, QuizItem, QuizKind, Sitting, now
@@ -27,8 +25,10 @@ from tutor.quizzes.building.forms import NewQuizForm, PointsForm, SkillsForm
 from tutor.quizzes.dates import Window
 from tutor.quizzes.pages import page, visible_quiz
 from tutor.quizzes.timetable import Timetable, quizzes_of
+from tutor.refusal import Refused
 from tutor.web.access import allow
 from tutor.web.filters import counted
+from tutor.web.pages import saved
 
 PUBLISHED = "Published. Students will find it on the course's home page."
 

@@ -4,7 +4,6 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from tutor.courses.access import course_instructors
-from tutor.courses.routes.pages import saved
 from tutor.db import db, lock
 from tutor.models import Outage, Quiz, SectionDates, now
 from tutor.quizzes.building import editing
@@ -15,6 +14,7 @@ from tutor.quizzes.pages import page, visible_quiz
 from tutor.quizzes.sitting.timing import retime
 from tutor.web.access import allow
 from tutor.web.filters import counted
+from tutor.web.pages import saved
 
 blueprint = Blueprint("quiz_settings", __name__, url_prefix="/courses/<int:course_id>/quizzes/<int:quiz_id>")
 

@@ -16,8 +16,6 @@ from tutor.courses.access import (
     visible_students,
 )
 from tutor.courses.names import folded
-from tutor.courses.people import Refused
-from tutor.courses.routes.pages import saved
 from tutor.db import db, lock
 from tutor.models import Extension, Membership, Quiz, Reveal, now
 from tutor.quizzes.building.forms import ExtensionForm, ReopenForm
@@ -27,7 +25,9 @@ from tutor.quizzes.results import Result
 from tutor.quizzes.sitting import timing
 from tutor.quizzes.sitting.starting import sittings_of
 from tutor.quizzes.timetable import timetable_of
+from tutor.refusal import Refused
 from tutor.web.access import allow
+from tutor.web.pages import saved
 
 blueprint = Blueprint("quiz_students", __name__, url_prefix="/courses/<int:course_id>/quizzes/<int:quiz_id>")
 
@@ -149,7 +149,10 @@ def _standing(quiz: Quiz, people: Sequence[Membership]) -> list[tuple[Membership
 
 def _student_page(quiz: Quiz, person: Membership, **forms: Any) -> ResponseReturnValue:
     had = db.session.get(Extension, (quiz.id, person.id))
-    blank = {"extension": ExtensionForm(formdata=None, obj=had), "reopening": ReopenForm(formdata=None)}
+    blank: dict[str, Any] = {
+        "extension": ExtensionForm(formdata=None, obj=had),
+        "reopening": ReopenForm(formdata=None),
+    }
     ((_, result),) = _standing(quiz, [person])
     return page("student", quiz=quiz, person=person, result=result, **blank | forms)
 
