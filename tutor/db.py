@@ -5,7 +5,6 @@ from what it has read calls `lock` first. The route or command owns the transact
 """
 
 import sqlite3
-from functools import cache
 from inspect import iscoroutinefunction
 from typing import Any
 
@@ -15,6 +14,7 @@ from flask_sqlalchemy_lite import SQLAlchemy
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import DeclarativeBase, Session
 
+from tutor import rows
 from tutor.settings import Settings, SiteError
 
 LOCK_WAIT_SECONDS = 30
@@ -60,20 +60,8 @@ def database_url(settings: Settings) -> sa.URL:
 def lock(session: Session, row: DeclarativeBase) -> None:
     """Keep other writers off `row` until the transaction ends, and bring its columns up to date."""
     session.flush()
-    identity = sa.inspect(row).identity
-    assert identity is not None
-    session.scalars(_touch(type(row)), {"locked": identity[0]}).one()
-
-
-@cache
-def _touch(table: type[DeclarativeBase]) -> sa.Executable:
-    mapper = sa.inspect(table)
-    (key,) = mapper.primary_key
-    # Both databases lock for an update that changes nothing; only one of them has SELECT FOR UPDATE.
-    # It must not set the key, or SQLite visits every row that refers to this one.
-    other = next(column for column in reversed(list(mapper.columns)) if column is not key)
-    touch = sa.update(table).where(key == sa.bindparam("locked")).values({other: other}).returning(table)
-    return touch.execution_options(populate_existing=True, synchronize_session=False)
+    if rows.get_locked(session, type(row), rows.id_of(row)) is None:
+        raise sa.exc.NoResultFound("The row to be locked has been deleted.")
 
 
 def upsert(session: Session, table: type[DeclarativeBase]) -> postgresql.Insert | sqlite.Insert:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from question_bank.expressions import Node, to_text
@@ -107,6 +108,7 @@ class ChangePart(TypedPart):
         )
 
 
+@lru_cache(maxsize=256)
 def _reader(unit: str) -> Key:
     """Reads a size in the unit that the student chose, so that the preview cannot hint at the right one."""
     return prepare({"kind": "number", "key": "1", "unit": unit})

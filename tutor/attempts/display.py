@@ -20,15 +20,17 @@ def new_token() -> str:
     return secrets.token_urlsafe(12)
 
 
-def field_name(problem: Problem, step: int, part: str) -> str:
-    return f"answer-{problem.id}-{step}-{part}"
+def field_name(problem_id: int, step: int, part: str) -> str:
+    return f"answer-{problem_id}-{step}-{part}"
 
 
 def read_responses(
     problem: Problem, variant: Variant, form: MultiDict[str, str], step: int = 0
 ) -> dict[str, str]:
     parts = step_of(variant, step).parts
-    return {name: read_response(part, field_name(problem, step, name), form) for name, part in parts.items()}
+    return {
+        name: read_response(part, field_name(problem.id, step, name), form) for name, part in parts.items()
+    }
 
 
 def prompt_html(work: Work, step: int = 0, *, marks: bool, keys: bool) -> Markup:
@@ -52,7 +54,7 @@ def _answer(work: Work, step: int, name: str, marks: bool, keys: bool) -> Answer
     settled = work.is_settled(step, name)
     grades = [attempt.grade for attempt in work.attempts_at(step, name) if attempt.response == response]
     return Answer(
-        field=field_name(work.problem, step, name),
+        field=field_name(work.problem.id, step, name),
         part=part,
         rules=work.policy.rules,
         response=response,

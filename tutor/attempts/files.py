@@ -2,6 +2,7 @@
 
 import gzip
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from io import BytesIO
 from urllib.parse import urlencode
@@ -36,9 +37,16 @@ def make_files(session: Session, variant_id: UUID) -> list[VariantFile]:
 def send_variant_file(variant_id: UUID, name: str) -> Response:
     """The file that the request's query names. The route has checked who may see it."""
     try:
-        return send_exhibit(_file(variant_id, name, frozenset(request.args.items())))
+        file = _gzipped_file(variant_id, name, frozenset(request.args.items()))
     except LookupError:
         abort(404)
+    if request.accept_encodings["gzip"]:
+        response = send_exhibit(file)
+        response.content_encoding = "gzip"
+    else:
+        response = send_exhibit(replace(file, content=gzip.decompress(file.content)))
+    response.vary.add("Accept-Encoding")
+    return response
 
 
 def send_exhibit(file: exhibits.File) -> Response:
@@ -49,11 +57,12 @@ def send_exhibit(file: exhibits.File) -> Response:
     return response
 
 
-@lru_cache(maxsize=256)
-def _file(variant_id: UUID, name: str, options: frozenset[tuple[str, str]]) -> exhibits.File:
+@lru_cache(maxsize=512)
+def _gzipped_file(variant_id: UUID, name: str, options: frozenset[tuple[str, str]]) -> exhibits.File:
     if stored := db.session.get(VariantFile, (variant_id, _address(name, dict(options)))):
-        return exhibits.File(gzip.decompress(stored.gzipped), stored.mimetype, stored.filename)
-    return exhibits.to_file(load_variant(db.session, variant_id).exhibits[name], dict(options))
+        return exhibits.File(stored.gzipped, stored.mimetype, stored.filename)
+    file = exhibits.to_file(load_variant(db.session, variant_id).exhibits[name], dict(options))
+    return replace(file, content=gzip.compress(file.content))
 
 
 def _address(name: str, options: Mapping[str, str]) -> str:

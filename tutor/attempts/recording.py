@@ -1,7 +1,7 @@
 """All that changes a problem: answers, hints and the solution. Each is safe to repeat, even at once."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,10 +9,15 @@ from sqlalchemy.orm import Session
 
 from question_bank.grading import Result
 from question_bank.variant import Variant
+from tutor import rows
 from tutor.attempts.variants import load_variant
 from tutor.attempts.work import PRACTICE, Policy, Work, draft_key, load_work, step_of
 from tutor.db import lock
 from tutor.models import Attempt, Grade, Problem, Status
+
+FinalAnswers = Mapping[
+    str, tuple[str, datetime, Result]
+]  # by part: a response, when it was saved, its result
 
 # 5.0 is 5 again, and 5.10 is 5.1.
 _TRAILING_ZEROS = re.compile(r"(?:\.0+|(\.[0-9]*[1-9])0+)(?![0-9])")
@@ -63,44 +68,52 @@ def submit(
         else:
             submission.recorded.append(_attempt(work, step, name, sent[name], results[name], token, now))
 
-    _keep_draft(problem, step, boxes)
+    changes: dict[str, object] = {"draft": _draft(problem, step, boxes)}
     if submission.recorded:
-        session.add_all(submission.recorded)
+        _store(session, submission.recorded)
         work.attempts.extend(submission.recorded)
-        problem.status, problem.worked_at = status_of(work), now
+        changes |= {"status": status_of(work), "worked_at": now}
+    rows.update(session, {problem: changes})
     return submission
 
 
 def record_final(
-    session: Session,
-    work: Work,
-    answers: Mapping[str, tuple[str, datetime, Result]],
-    token: str,
-    *,
-    as_try: bool,
+    session: Session, handed_in: Iterable[tuple[Work, FinalAnswers]], token: str, *, as_try: bool
 ) -> None:
-    """Records what a sitting hands in: for each part, a response, when it was saved, and its result.
+    """Records what a sitting hands in.
 
-    With `as_try`, each is one more try, within the limit. Otherwise each stands in place of any before it.
-    The caller holds a lock that covers the problem, and has read `work` since taking it.
+    With `as_try`, each answer is one more try, within the limit. Otherwise it takes the place of any before.
+    The caller holds a lock that covers the problems, and has read their work since taking it.
     """
-    recorded = []
-    for name, (response, at, result) in answers.items():
-        earlier = _same_attempt(work, 0, name, response, result)
-        if as_try:
-            is_new = not earlier and not work.is_settled(0, name)
-        else:
-            is_new = not (
-                earlier and earlier.response == response and earlier is work.attempts_at(0, name)[-1]
-            )
-        if is_new and result.verdict != "invalid":
-            recorded.append(_attempt(work, 0, name, response, result, token, at))
-    if recorded:
-        session.add_all(recorded)
-        work.attempts.extend(recorded)
-        # A problem that is finished takes no hint, which would show, if it were reopened, that it was right.
-        work.problem.status = status_of(work) if as_try else Status.TRIED
-        work.problem.worked_at = max(attempt.created_at for attempt in recorded)
+    recorded, changes = [], {}
+    for work, answers in handed_in:
+        new = [
+            _attempt(work, 0, name, response, result, token, at)
+            for name, (response, at, result) in answers.items()
+            if result.verdict != "invalid" and _counts_at_the_end(work, name, response, result, as_try)
+        ]
+        if new:
+            recorded += new
+            work.attempts.extend(new)
+            # A problem that is finished takes no hint, which would show, if reopened, that it was right.
+            status = status_of(work) if as_try else Status.TRIED
+            changes[work.problem] = {"status": status, "worked_at": max(each.created_at for each in new)}
+    _store(session, recorded)
+    rows.update(session, changes)
+
+
+def _counts_at_the_end(work: Work, name: str, response: str, result: Result, as_try: bool) -> bool:
+    earlier = _same_attempt(work, 0, name, response, result)
+    if as_try:
+        return not earlier and not work.is_settled(0, name)
+    return not (earlier and earlier.response == response and earlier is work.attempts_at(0, name)[-1])
+
+
+def _store(session: Session, attempts: Sequence[Attempt]) -> None:
+    """With their grades. The objects get their ids, but stay outside the session."""
+    for attempt, id in zip(attempts, rows.insert(session, Attempt, [*map(vars, attempts)]), strict=True):
+        attempt.id = attempt.grade.attempt_id = id
+    rows.insert(session, Grade, [vars(attempt.grade) for attempt in attempts])
 
 
 def take_hint(
@@ -109,7 +122,7 @@ def take_hint(
     """Shows hint `number`, counted from 1, if it is the next. What was typed stays in its box, unmarked."""
     hints = load_variant(session, problem.variant_id).hints
     lock(session, problem)
-    _keep_draft(problem, 0, draft)
+    problem.draft = _draft(problem, 0, draft)
     if number == problem.hints_used + 1 <= len(hints) and not problem.is_finished:
         problem.hints_used, problem.worked_at = number, now
 
@@ -118,7 +131,8 @@ def open_steps(session: Session, problem: Problem, draft: Mapping[str, str], now
     """Gives the first step its empty boxes. The first hint comes with it, so that this counts as help."""
     first = load_variant(session, problem.variant_id).steps[0]
     take_hint(session, problem, 1, draft, now)
-    _keep_draft(problem, 1, {name: problem.draft.get(draft_key(1, name), "") for name in first.parts})
+    boxes = {name: problem.draft.get(draft_key(1, name), "") for name in first.parts}
+    problem.draft = _draft(problem, 1, boxes)
 
 
 def open_solution(session: Session, problem: Problem, now: datetime) -> None:
@@ -128,9 +142,10 @@ def open_solution(session: Session, problem: Problem, now: datetime) -> None:
         problem.status, problem.solution_opened_at, problem.worked_at = Status.SHOWN, now, now
 
 
-def _keep_draft(problem: Problem, step: int, boxes: Mapping[str, str]) -> None:
-    if not problem.is_finished:
-        problem.draft = problem.draft | {draft_key(step, name): text for name, text in boxes.items()}
+def _draft(problem: Problem, step: int, boxes: Mapping[str, str]) -> dict[str, str]:
+    if problem.is_finished:
+        return problem.draft
+    return problem.draft | {draft_key(step, name): text for name, text in boxes.items()}
 
 
 def _same_attempt(work: Work, step: int, name: str, response: str, result: Result) -> Attempt | None:

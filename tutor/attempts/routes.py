@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from flask import Blueprint, abort, get_template_attribute, request
 from flask.typing import ResponseReturnValue
 
+from tutor import rows
 from tutor.attempts.display import field_name
 from tutor.attempts.files import send_variant_file
 from tutor.attempts.variants import load_variant
@@ -20,7 +21,7 @@ blueprint = Blueprint("attempts", __name__)
 
 
 def own_problem(problem_id: int) -> Problem:
-    problem = db.session.get(Problem, problem_id)
+    problem = rows.get(db.session, Problem, problem_id)
     if problem is None or problem.user_id != current_user().id:
         abort(404)
     return problem
@@ -34,7 +35,7 @@ def preview(problem_id: int, step: int, name: str) -> ResponseReturnValue:
     variant = load_variant(db.session, problem.variant_id)
     if step > len(variant.steps) or (part := step_of(variant, step).parts.get(name)) is None:
         abort(404)
-    field = field_name(problem, step, name)
+    field = field_name(problem.id, step, name)
     answer = Answer(field, part, PRACTICE.rules, read_response(part, field, request.form))
     return str(get_template_attribute("answers.html", "preview")(answer))
 

@@ -1,10 +1,10 @@
 """Storing variants, and reading each from the database only once in a process."""
 
-from collections import OrderedDict
 from threading import Lock
 from uuid import UUID
 
 import sqlalchemy as sa
+from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
 from question_bank.variant import Variant
@@ -13,8 +13,8 @@ from tutor.models import StoredVariant
 
 # Room for the pools of two ten-question quizzes, at some tens of kilobytes each.
 _CAPACITY = 1024
-_recent: OrderedDict[UUID, Variant] = OrderedDict()
-_guard = Lock()
+# As text: read by pydantic, variants share their short strings, and take less memory.
+_CONTENT = sa.select(sa.cast(StoredVariant.content, sa.Text)).where(StoredVariant.id == sa.bindparam("id"))
 
 
 def store_variant(session: Session, variant: Variant) -> StoredVariant:
@@ -33,15 +33,6 @@ def _columns(variant: Variant) -> dict[str, object]:
     return about | {"content": variant.to_json()}
 
 
+@cached(LRUCache(_CAPACITY), key=lambda session, id: id, lock=Lock())
 def load_variant(session: Session, id: UUID) -> Variant:
-    with _guard:
-        if id in _recent:
-            _recent.move_to_end(id)
-            return _recent[id]
-    content = session.scalars(sa.select(StoredVariant.content).where(StoredVariant.id == id)).one()
-    variant = Variant.from_json(content)
-    with _guard:
-        _recent[id] = variant
-        if len(_recent) > _CAPACITY:
-            _recent.popitem(last=False)
-    return variant
+    return Variant.model_validate_json(session.scalars(_CONTENT, {"id": id}).one())

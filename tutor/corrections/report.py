@@ -68,7 +68,7 @@ def report_on(session: Session, course_id: int, work: Work, sheet: Sheet | None)
     shown = drawn if began_on == drawn.revision else work.variant
     answers = {
         name: Answer(
-            field_name(problem, 0, name),
+            field_name(problem.id, 0, name),
             part,
             rules,
             sheet.response(name) if sheet else work.response(0, name),

@@ -89,10 +89,14 @@ def visible_person(membership_id: int) -> Membership:
     return person
 
 
+def note_own_place(place: Membership | None) -> None:
+    """The visitor's, in the course that the address names."""
+    g.membership = place if place and not place.dropped else None
+
+
 def _own_place() -> Membership | None:
     if "membership" not in g:
         user = visitor()
-        place = user and place_of(db.session, (request.view_args or {})["course_id"], user)
-        g.membership = place if place and not place.dropped else None
+        note_own_place(user and place_of(db.session, (request.view_args or {})["course_id"], user))
     membership: Membership | None = g.membership
     return membership

@@ -1,21 +1,18 @@
 """The questions that a course can set, or a student practise: the built-in ones and the course's own."""
 
 import logging
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from threading import Lock
 
 import sqlalchemy as sa
+from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session, contains_eager, object_session
 
 from question_bank.bank import Bank, builtin
 from question_bank.language.errors import AuthorError
 from tutor.models import Course, CourseFile, FileKind, Membership, Revision
 
-_CAPACITY = 64
-_banks: OrderedDict[Hashable, Bank] = OrderedDict()
-_guard = Lock()
 _log = logging.getLogger(__name__)
 
 
@@ -88,15 +85,6 @@ def _joined(bank: Bank, revisions: Sequence[Revision], course_id: int) -> Bank:
     )
 
 
+@cached(LRUCache(64), key=lambda revisions, make: (builtin(), revisions), lock=Lock())
 def _cached(revisions: Hashable, make: Callable[[], Bank]) -> Bank:
-    key = (builtin(), revisions)
-    with _guard:
-        if key in _banks:
-            _banks.move_to_end(key)
-            return _banks[key]
-    bank = make()
-    with _guard:
-        _banks[key] = bank
-        if len(_banks) > _CAPACITY:
-            _banks.popitem(last=False)
-    return bank
+    return make()

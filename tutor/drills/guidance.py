@@ -17,12 +17,15 @@ from tutor.mastery.standing import Level, Standing
 from tutor.mastery.tracking import load_learner
 from tutor.models import Problem, StandingChange, StudySession, TutoredProblem
 
-_MASTERED = sa.select(
-    sa.exists().where(
-        StandingChange.problem_id == sa.bindparam("problem"),
-        StandingChange.level == Level.MASTERED,
-        StandingChange.level_before != Level.MASTERED,
-    )
+_MASTERED = sa.exists().where(
+    StandingChange.problem_id == TutoredProblem.problem_id,
+    StandingChange.level == Level.MASTERED,
+    StandingChange.level_before != Level.MASTERED,
+)
+_TUTORED = (
+    sa.select(TutoredProblem, StudySession, _MASTERED)
+    .outerjoin(TutoredProblem.session)
+    .where(TutoredProblem.problem_id == sa.bindparam("problem"))
 )
 
 
@@ -52,11 +55,11 @@ class Guidance:
 
 
 def guidance(session: Session, problem: Problem, now: datetime) -> Guidance:
-    tutored = session.get_one(TutoredProblem, problem.id)
+    tutored, joined, mastered = session.execute(_TUTORED, {"problem": problem.id}).one()
     skill = load_variant(session, problem.variant_id).skill
     learner, why = load_learner(session, problem.user_id), Why(tutored.why)
     is_placement = why is Why.PLACEMENT
-    study = tutored.session or study_sessions.current(session, problem.user_id, now, placement=is_placement)
+    study = joined or study_sessions.current(session, problem.user_id, now, placement=is_placement)
     diagnosis = tutored.about if why is Why.MISTAKE else None
     return Guidance(
         why=why,
@@ -64,7 +67,7 @@ def guidance(session: Session, problem: Problem, now: datetime) -> Guidance:
         standing=learner.standing(skill),
         misconception=builtin().misconceptions.get(diagnosis or ""),
         mistake=learner.mistakes.get(diagnosis or ""),
-        mastered=bool(tutored.counted and session.scalar(_MASTERED, {"problem": problem.id})),
+        mastered=mastered,
         study=study,
         position=tutored.position or (study.answered if study else 0) + 1,
         length=placement.MOST_QUESTIONS if is_placement else study_sessions.LENGTH,

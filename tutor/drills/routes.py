@@ -8,7 +8,7 @@ from question_bank.exhibits import STYLES
 from tutor.attempts import display, recording
 from tutor.attempts.routes import own_problem
 from tutor.attempts.variants import load_variant
-from tutor.attempts.work import load_work
+from tutor.attempts.work import Work, load_work
 from tutor.db import db
 from tutor.drills.guidance import guidance
 from tutor.drills.problems import next_problem, open_problem, problem_left, up_next
@@ -92,12 +92,16 @@ def choose_software() -> ResponseReturnValue:
 @blueprint.get("/problems/<int:problem_id>")
 @allow(guests_and_members)
 def show(problem_id: int) -> ResponseReturnValue:
-    work = load_work(db.session, _drill_problem(problem_id))
+    return _problem_page(load_work(db.session, _drill_problem(problem_id)))
+
+
+def _problem_page(work: Work, *, in_place: bool = False) -> str:
     problem, variant, bank = work.problem, work.variant, builtin()
     guide = guidance(db.session, problem, now())
     steps = steps_of(work)
     return render_template(
         "drills/problem.html",
+        in_place=in_place,
         work=work,
         steps=steps,
         step_prompts=steps
@@ -128,10 +132,10 @@ def answer(problem_id: int) -> ResponseReturnValue:
     if notice := _why_not_counted(submission, responses):
         flash(notice, "answer")
     if "in_place" in request.form:  # a script has no history to keep clean, so it is spared the redirect
-        return show(problem_id)
+        return _problem_page(submission.work, in_place=True)
     if notice:
         return _to_problem(problem, "answer-notice")
-    marked = [display.field_name(problem, 0, attempt.part) for attempt in submission.recorded]
+    marked = [display.field_name(problem.id, 0, attempt.part) for attempt in submission.recorded]
     return _to_problem(problem, f"{marked[0]}-notes" if marked else None)
 
 

@@ -19,13 +19,15 @@ MOST_BETWEEN_FITS = 20_000
 MOST_EVIDENCE = 50_000  # from the students who were here last; this bounds a fit's time and memory
 MOST_FROM_ONE_STUDENT = 1_000
 
+_WEIGHTS = sa.select(ModelFit.weights).where(ModelFit.id == sa.bindparam("fit"))
+
 
 def latest_fit_id(session: Session) -> int | None:
     return session.scalar(sa.select(sa.func.max(ModelFit.id)).where(ModelFit.weights.is_not(None)))
 
 
 def load_model(session: Session, fit_id: int | None) -> Model:
-    weights = fit_id and session.scalar(sa.select(ModelFit.weights).where(ModelFit.id == fit_id))
+    weights = fit_id and session.connection().scalar(_WEIGHTS, {"fit": fit_id})
     return Model(**weights) if weights else DAY_ONE
 
 
@@ -56,7 +58,7 @@ def _recent_students(session: Session) -> list[list[Evidence]]:
     active = sa.select(StoredLearner.user_id).where(StoredLearner.last_at.is_not(None))
     students, room = [], MOST_EVIDENCE
     for user_id in session.scalars(active.order_by(StoredLearner.last_at.desc()).limit(room)).all():
-        entries = read_entries(session, Problem.user_id == user_id)[:MOST_FROM_ONE_STUDENT]
+        entries = read_entries(session, Problem.user_id, user_id)[:MOST_FROM_ONE_STUDENT]
         students.append([entry.evidence for entry in entries])
         room -= len(entries)
         if room <= 0:

@@ -1,22 +1,24 @@
 """Read evidence off attempts. The running value, a rebuild and a fit all read them through here."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from fractions import Fraction
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from tutor.mastery.evidence import Evidence
 from tutor.mastery.syllabus import Question
 from tutor.models import Attempt, Grade, Problem, TutoredProblem
 
 QUESTION = TypeAdapter(Question)
+Selector = InstrumentedAttribute[int] | InstrumentedAttribute[int | None]
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,15 @@ class _Marked(NamedTuple):
     diagnosis: str | None
 
 
-def read_entries(session: Session, which: sa.ColumnElement[bool]) -> list[Entry]:
-    """The evidence in the problems that meet a condition, in order of time."""
-    problems = session.execute(
-        sa.select(TutoredProblem, Problem.solution_opened_at).join(Problem).where(which),
-        execution_options={"populate_existing": True},
-    ).all()
-    marked = _marked_attempts(session, which)
+def read_entries(session: Session, by: Selector, id: int) -> list[Entry]:
+    """The evidence in one problem, student or study session, in order of time."""
+    tutored_problems, attempts = _queries(by)
+    problems = session.execute(tutored_problems, {"id": id}).all()
+    marked = defaultdict(list)
+    # The latest grade stands.
+    for row in {row.id: row for row in session.connection().execute(attempts, {"id": id})}.values():
+        if row.score is not None:
+            marked[row.problem_id].append(_Marked._make(row[2:]))
     entries = [
         Entry(tutored, evidence)
         for tutored, solution_opened_at in problems
@@ -50,21 +54,21 @@ def read_entries(session: Session, which: sa.ColumnElement[bool]) -> list[Entry]
     return sorted(entries, key=lambda entry: (entry.evidence.at, entry.tutored.problem_id))
 
 
-def _marked_attempts(session: Session, which: sa.ColumnElement[bool]) -> Mapping[int, list[_Marked]]:
+@cache
+def _queries(by: Selector) -> tuple[sa.Executable, sa.Executable]:
+    which = by == sa.bindparam("id")
+    problems = sa.select(TutoredProblem, Problem.solution_opened_at).join(Problem).where(which)
     attempt = (Attempt.token, Attempt.step, Attempt.part, Attempt.hints_used, Attempt.created_at)
-    rows = session.execute(
+    attempts = (
         sa.select(Attempt.id, Attempt.problem_id, *attempt, Grade.score, Grade.diagnosis)
-        .select_from(Problem)
+        .select_from(TutoredProblem)
+        .join(Problem)
         .join(Attempt)
         .join(Grade)
         .where(which)
         .order_by(Attempt.id, Grade.id)
     )
-    marked = defaultdict(list)
-    for row in {row.id: row for row in rows}.values():  # the latest grade stands
-        if row.score is not None:
-            marked[row.problem_id].append(_Marked._make(row[2:]))
-    return marked
+    return problems.execution_options(populate_existing=True), attempts
 
 
 def _evidence(

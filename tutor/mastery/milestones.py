@@ -5,7 +5,17 @@ from datetime import datetime
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from tutor import rows
 from tutor.models import Milestone
+
+_ONE_AS_GOOD = sa.select(
+    sa.exists().where(
+        Milestone.user_id == sa.bindparam("user_id"),
+        Milestone.skill == sa.bindparam("skill"),
+        Milestone.progress >= sa.bindparam("progress"),
+        Milestone.at <= sa.bindparam("at"),
+    )
+)
 
 
 def best_standings(session: Session, user_id: int, by: datetime) -> dict[str, Milestone]:
@@ -15,13 +25,8 @@ def best_standings(session: Session, user_id: int, by: datetime) -> dict[str, Mi
     return {milestone.skill: milestone for milestone in session.scalars(worst_first)}
 
 
-def keep(session: Session, milestone: Milestone) -> None:
+def keep(session: Session, user_id: int, skill: str, progress: float, at: datetime) -> None:
     """Adds it, unless one as good was reached as early: a rebuild passes the same way again."""
-    as_good = sa.exists().where(
-        Milestone.user_id == milestone.user_id,
-        Milestone.skill == milestone.skill,
-        Milestone.progress >= milestone.progress,
-        Milestone.at <= milestone.at,
-    )
-    if not session.scalar(sa.select(as_good)):
-        session.add(milestone)
+    milestone = {"user_id": user_id, "skill": skill, "progress": progress, "at": at}
+    if not session.connection().scalar(_ONE_AS_GOOD, milestone):
+        rows.insert(session, Milestone, [milestone])

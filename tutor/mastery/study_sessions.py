@@ -5,19 +5,25 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from tutor.mastery.policy import Why
+from tutor import rows
 from tutor.models import StudySession, TutoredProblem
 
 LENGTH = 10
 LONGEST_BREAK = timedelta(hours=2)
 
+_LATEST = (
+    sa.select(StudySession)
+    .where(
+        StudySession.user_id == sa.bindparam("user"), StudySession.is_placement == sa.bindparam("placement")
+    )
+    .order_by(StudySession.last_at.desc())
+    .limit(1)
+    .execution_options(populate_existing=True)
+)
+
 
 def latest(session: Session, user_id: int, *, placement: bool) -> StudySession | None:
-    own = sa.select(StudySession).where(
-        StudySession.user_id == user_id, StudySession.is_placement == placement
-    )
-    newest = own.order_by(StudySession.last_at.desc()).limit(1)
-    return session.scalar(newest, execution_options={"populate_existing": True})
+    return session.scalar(_LATEST, {"user": user_id, "placement": placement})
 
 
 def current(session: Session, user_id: int, now: datetime, *, placement: bool) -> StudySession | None:
@@ -28,12 +34,16 @@ def current(session: Session, user_id: int, now: datetime, *, placement: bool) -
     return study
 
 
-def join(session: Session, user_id: int, tutored: TutoredProblem, at: datetime) -> None:
-    placement = tutored.why == Why.PLACEMENT
+def join(session: Session, user_id: int, at: datetime, *, placement: bool) -> tuple[int, int]:
+    """Counts one more problem. Returns its session's id, and its position there."""
     study = current(session, user_id, at, placement=placement)
-    tutored.session = study = study or StudySession(user_id=user_id, is_placement=placement, answered=0)
-    tutored.position = study.answered = study.answered + 1
-    study.last_at, study.ended = at, not placement and study.answered >= LENGTH
+    position = study.answered + 1 if study else 1
+    values = {"answered": position, "last_at": at, "ended": not placement and position >= LENGTH}
+    if study:
+        rows.update(session, {study: values})
+        return study.id, position
+    (id,) = rows.insert(session, StudySession, [values | {"user_id": user_id, "is_placement": placement}])
+    return id, position
 
 
 def skills_asked(session: Session, study: StudySession) -> list[str]:

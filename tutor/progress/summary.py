@@ -34,7 +34,7 @@ class Summary:
 def summarise(session: Session, study: StudySession) -> Summary:
     ids = sa.select(TutoredProblem.problem_id).where(TutoredProblem.session_id == study.id)
     in_session = Problem.id.in_(session.scalars(ids).all())
-    evidence = [entry.evidence for entry in read_entries(session, in_session)]
+    evidence = [entry.evidence for entry in read_entries(session, TutoredProblem.session_id, study.id)]
     moves: dict[str, Move] = {}
     changes = sa.select(StandingChange).join(Problem).where(in_session).order_by(StandingChange.id)
     for change in session.scalars(changes):

@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import partial
 from math import floor
 
+import sqlalchemy as sa
 from flask import Blueprint, abort
 
 from tutor.courses.access import current_membership
@@ -14,6 +15,8 @@ from tutor.quizzes.timetable import WITH_DATES
 from tutor.web.filters import counted
 from tutor.web.pages import page_in
 
+_QUIZ = sa.select(Quiz).where(Quiz.id == sa.bindparam("quiz")).options(*WITH_DATES)
+
 blueprint = Blueprint("quiz_pages", __name__, template_folder="templates")
 
 page = partial(page_in, "quizzes")
@@ -21,7 +24,7 @@ page = partial(page_in, "quizzes")
 
 def visible_quiz(quiz_id: int) -> Quiz:
     """One of this course's. To a student, a draft is "not found"."""
-    quiz, me = db.session.get(Quiz, quiz_id, options=WITH_DATES), current_membership()
+    quiz, me = db.session.scalars(_QUIZ, {"quiz": quiz_id}).unique().one_or_none(), current_membership()
     if quiz is None or quiz.course_id != me.course_id or not (quiz.published_at or me.is_staff):
         abort(404)
     return quiz

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, joinedload
@@ -15,7 +17,13 @@ _FRESH = {"populate_existing": True}
 _IN_SITTING = SittingQuestion.sitting_id == sa.bindparam("sitting")
 _QUESTIONS = sa.select(SittingQuestion).where(_IN_SITTING).order_by(SittingQuestion.position)
 _SAVED = (
-    sa.select(SavedAnswer)
+    sa.select(
+        SavedAnswer.problem_id,
+        SavedAnswer.part,
+        SavedAnswer.response,
+        SavedAnswer.stamp,
+        SavedAnswer.saved_at,
+    )
     .join(SittingQuestion, SittingQuestion.problem_id == SavedAnswer.problem_id)
     .where(_IN_SITTING)
 )
@@ -28,6 +36,12 @@ _ATTEMPTS = (
 )
 
 
+class Saved(NamedTuple):
+    response: str
+    stamp: int
+    saved_at: datetime
+
+
 @dataclass(frozen=True)
 class Sheet:
     """One question of a paper."""
@@ -35,7 +49,7 @@ class Sheet:
     sitting: Sitting
     question: SittingQuestion
     work: Work
-    saved: Mapping[str, SavedAnswer]  # by part
+    saved: Mapping[str, Saved]  # by part
 
     def response(self, part: str) -> str:
         """What belongs in the part's box."""
@@ -60,20 +74,22 @@ class Sheet:
         return same[-1] if same else None
 
 
-def load_paper(session: Session, sitting: Sitting) -> list[Sheet]:
+def load_paper(session: Session, sitting: Sitting, *, attempts: bool = True) -> list[Sheet]:
+    """A page that shows no marks can do without the `attempts`."""
     which = {"sitting": sitting.id}
-    saved: dict[int, dict[str, SavedAnswer]] = defaultdict(dict)
-    attempts: dict[int, list[Attempt]] = defaultdict(list)
+    saved: dict[int, dict[str, Saved]] = defaultdict(dict)
+    tried: dict[int, list[Attempt]] = defaultdict(list)
     if sitting.changes:
-        for answer in session.scalars(_SAVED, which, execution_options=_FRESH):
-            saved[answer.problem_id][answer.part] = answer
+        for problem_id, part, *answer in session.connection().execute(_SAVED, which).all():
+            saved[problem_id][part] = Saved(*answer)
+    if sitting.changes and attempts:
         for attempt in session.scalars(_ATTEMPTS, which, execution_options=_FRESH).unique():
-            attempts[attempt.problem_id].append(attempt)
+            tried[attempt.problem_id].append(attempt)
     policy = Policy(sitting.quiz.course.rules, sitting.tries)
 
     def sheet(question: SittingQuestion) -> Sheet:
         problem = question.problem
-        work = Work(problem, load_variant(session, problem.variant_id), attempts[problem.id], policy)
+        work = Work(problem, load_variant(session, problem.variant_id), tried[problem.id], policy)
         return Sheet(sitting, question, work, saved[problem.id])
 
     return [

@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
 from uuid import UUID
@@ -10,6 +10,7 @@ from uuid import UUID
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from tutor import rows
 from tutor.attempts.files import make_files
 from tutor.attempts.variants import store_variant
 from tutor.courses.bank import bank_of
@@ -29,6 +30,12 @@ from tutor.models import (
 from tutor.quizzes.drawing import Recipe, draw_hand
 
 _SLICE_SECONDS = 0.5  # then other jobs have their turn
+_ITEMS = (
+    sa.select(QuizItem)
+    .where(QuizItem.quiz_id == sa.bindparam("quiz"), ~QuizItem.removed)
+    .order_by(QuizItem.position)
+    .execution_options(populate_existing=True)
+)
 T = TypeVar("T")
 
 
@@ -74,10 +81,7 @@ def add_hands(session: Session, quiz: Quiz, items: Sequence[QuizItem]) -> None:
 def lock_items(session: Session, quiz: Quiz) -> list[QuizItem]:
     """Whoever changes a quiz's items or pools holds the lock on the quiz."""
     lock(session, quiz)
-    query = sa.select(QuizItem).where(QuizItem.quiz_id == quiz.id, ~QuizItem.removed)
-    return list(
-        session.scalars(query.order_by(QuizItem.position), execution_options={"populate_existing": True})
-    )
+    return list(session.scalars(_ITEMS, {"quiz": quiz.id}))
 
 
 def has_run_short(quiz: Quiz, item: QuizItem) -> bool:
@@ -85,11 +89,19 @@ def has_run_short(quiz: Quiz, item: QuizItem) -> bool:
     return item.hands <= item.dealt and item.hands < quiz.pool_size
 
 
-def deal(item: QuizItem, had: Collection[int | None]) -> int:
+def deal(
+    session: Session, items: Sequence[QuizItem], had: Mapping[int, Collection[int | None]]
+) -> dict[int, int]:
+    """A hand for each item, by its id, and if possible none that the student has had."""
+    hands = {item.id: _next_hand(item, had.get(item.id, ())) for item in items}
+    rows.update(session, {item: {"dealt": item.dealt + 1} for item in items})
+    return hands
+
+
+def _next_hand(item: QuizItem, had: Collection[int | None]) -> int:
     """In turn while they last, so that none is shared. Then at random, so that whole papers differ."""
-    turn, item.dealt = item.dealt, item.dealt + 1
-    if turn < item.hands and turn not in had:
-        return turn
+    if item.dealt < item.hands and item.dealt not in had:
+        return item.dealt
     return random.choice([hand for hand in range(item.hands) if hand not in had] or range(item.hands))
 
 

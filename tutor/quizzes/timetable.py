@@ -15,6 +15,8 @@ from tutor.quizzes.dates import AddedTime, Window
 
 # Loader options that bring a quiz's dates in the query for the quiz itself.
 WITH_DATES = (joinedload(Quiz.section_dates), joinedload(Quiz.outages))
+_EXTENSIONS = sa.select(Extension).where(Extension.quiz_id.in_(sa.bindparam("quizzes")))
+_OWN_EXTENSIONS = _EXTENSIONS.where(Extension.membership_id == sa.bindparam("person"))
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,9 @@ def timetables(
     session: Session, quizzes: Sequence[Quiz], person: Membership | None = None
 ) -> list[Timetable]:
     """In one query. They are good for one person or, without one, for everyone."""
-    query = sa.select(Extension).where(Extension.quiz_id.in_([quiz.id for quiz in quizzes]))
+    asked = {"quizzes": [quiz.id for quiz in quizzes], "person": person and person.id}
     extensions: dict[int, dict[int, Extension]] = defaultdict(dict)
-    for extension in session.scalars(query.where(Extension.membership_id == person.id) if person else query):
+    for extension in session.scalars(_OWN_EXTENSIONS if person else _EXTENSIONS, asked):
         extensions[extension.quiz_id][extension.membership_id] = extension
     return [Timetable(quiz, extensions[quiz.id]) for quiz in quizzes]
 

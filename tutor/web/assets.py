@@ -5,7 +5,7 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-from flask import Flask, Response, abort, request, url_for
+from flask import Flask, Response, abort, request
 
 from question_bank.markup import maths_font
 from tutor.web.access import allow, anyone
@@ -23,7 +23,7 @@ def init_app(app: Flask) -> None:
 
 def static_url(name: str) -> str:
     # One version for the whole folder lets a stylesheet or a module name another by a relative address.
-    return url_for("static", version=_version(), name=name)
+    return f"{request.script_root}/static/{_version()}/{name}"
 
 
 @allow(anyone)

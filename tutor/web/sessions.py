@@ -3,7 +3,8 @@
 import hashlib
 import secrets
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 import sqlalchemy as sa
 from flask import Flask, abort, current_app, g, redirect, request, session, url_for
@@ -27,7 +28,7 @@ _BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "FxiOS": "Firefox", "CriOS": "
 _BROWSERS |= {name: name for name in ("Chrome", "Safari")}
 _SYSTEMS = ("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")
 
-_OWNER = (
+OWNER = (
     sa.select(User, BrowserSession.seen_at)
     .join(BrowserSession)
     .where(BrowserSession.token_hash == sa.bindparam("hash"), BrowserSession.expires_at > sa.bindparam("now"))
@@ -58,9 +59,20 @@ def digest(token: str) -> str:
 def visitor() -> User | None:
     """The guest or member behind this request, or None for a stranger."""
     if "user" not in g:
-        g.user = _owner()
+        find_visitor(OWNER)
     user: User | None = g.user
     return user
+
+
+def find_visitor(query: sa.Executable) -> sa.Row[*tuple[Any, ...]] | None:
+    """`query` is OWNER, which a busy route may have joined to other rows that its address names."""
+    g.user, token_hash, moment = None, own_token_hash(), now()
+    asked = {**(request.view_args or {}), "hash": token_hash, "now": moment}
+    found = db.session.execute(query, asked).first() if token_hash else None
+    if found is None or not _stays_open(found.User, found.seen_at, moment):
+        return None
+    g.user = found.User
+    return found
 
 
 def own_token_hash() -> str | None:
@@ -131,21 +143,15 @@ def _revoke_token() -> None:
         db.session.execute(sa.delete(BrowserSession).where(BrowserSession.token_hash == token_hash))
 
 
-def _owner() -> User | None:
-    token_hash, moment = own_token_hash(), now()
-    if not token_hash or not (
-        found := db.session.execute(_OWNER, {"hash": token_hash, "now": moment}).first()
-    ):
-        return None
-    user: User = found.User
-    if moment - found.seen_at > _NOTED_EVERY:
-        if not user.is_guest and moment - found.seen_at >= MEMBER_IDLE_LIMIT:
-            return None
+def _stays_open(user: User, seen_at: datetime, moment: datetime) -> bool:
+    if moment - seen_at > _NOTED_EVERY:
+        if not user.is_guest and moment - seen_at >= MEMBER_IDLE_LIMIT:
+            return False
         longer = {"expires_at": moment + _guest_lifetime()} if user.is_guest else {}
-        this_one = sa.update(BrowserSession).where(BrowserSession.token_hash == token_hash)
+        this_one = sa.update(BrowserSession).where(BrowserSession.token_hash == own_token_hash())
         g.visit = this_one.values(seen_at=moment, **longer)
         session.modified = True  # which renews the cookie too
-    return user
+    return True
 
 
 def _note_visit(_error: BaseException | None) -> None:

@@ -116,7 +116,7 @@ def test_a_script_gets_the_marked_page_without_a_redirect(guest, session):
     assert "does not count as a try" in check("22.1 +")
     assert "does not count as a try" not in text_of(guest.get(path))
     assert builtin().diagnosis_name("ratio-for-change") in check("122.1")
-    assert check("22.1") == text_of(guest.get(path))
+    assert "Correct" in (marked := check("22.1")) and marked in text_of(guest.get(path))
     assert count(session, Attempt) == 2
 
 

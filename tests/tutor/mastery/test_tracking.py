@@ -50,7 +50,7 @@ def give_up(session, problem):
 
 
 def evidence_in(session, problem):
-    return [entry.evidence for entry in read_entries(session, Problem.id == problem.id)]
+    return [entry.evidence for entry in read_entries(session, Problem.id, problem.id)]
 
 
 def everything(session, user_id):

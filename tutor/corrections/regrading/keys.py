@@ -17,6 +17,13 @@ from tutor.courses.catalogue import Copy, on_copy
 from tutor.models import Quiz, Regrade, Sitting, SittingQuestion, Stage, StoredVariant, Void
 from tutor.quizzes.sitting.starting import sitting_dealt
 
+_STANDING = (
+    sa.select(Regrade)
+    .where(Regrade.course_id == sa.bindparam("course"), Regrade.stage == Stage.APPLIED)
+    .order_by(Regrade.decided_at, Regrade.id)
+    .execution_options(populate_existing=True)
+)
+
 
 @dataclass(frozen=True)
 class Keyed:
@@ -93,9 +100,7 @@ def covers(regrade: Regrade, quiz_id: int, question: str) -> bool:
 
 def standing(session: Session, course_id: int) -> list[Regrade]:
     """In the order in which they were applied."""
-    query = sa.select(Regrade).where(Regrade.course_id == course_id, Regrade.stage == Stage.APPLIED)
-    in_order = query.order_by(Regrade.decided_at, Regrade.id)
-    return list(session.scalars(in_order, execution_options={"populate_existing": True}))
+    return list(session.scalars(_STANDING, {"course": course_id}))
 
 
 @sitting_dealt.connect

@@ -54,9 +54,12 @@ def resend(session: Session, course: LmsCourse, which: sa.ColumnElement[bool]) -
     ask(session, send_next, course.id)
 
 
+_ANY_COLUMN = sa.select(GradeColumn.id).where(GradeColumn.quiz_id == sa.bindparam("quiz")).limit(1)
+
+
 @score_changed.connect
 def _note_change(session: Session, quiz_id: int, membership_id: int) -> None:
-    if session.scalar(sa.select(GradeColumn.id).filter_by(quiz_id=quiz_id).limit(1)):
+    if session.scalar(_ANY_COLUMN, {"quiz": quiz_id}):
         ask(session, review_student, membership_id)  # a row of their own: students never queue for it
 
 

@@ -33,9 +33,8 @@ def start_preview(session: Session, quiz: Quiz, staff: Membership, now: datetime
     stored = [(item, store_variant(session, variant)) for item, hand in drawn for variant in hand]
     session.flush()
     dealt: list[Dealt] = [(item, None, variant.id) for item, variant in stored]
-    sitting = new_sitting(session, quiz, staff, dealt, now, number=0)
-    sitting.ends_at = now + timedelta(minutes=quiz.minutes) if quiz.minutes else None
-    session.flush()
+    ends_at = now + timedelta(minutes=quiz.minutes) if quiz.minutes else None
+    sitting = new_sitting(session, quiz, staff, dealt, now, number=0, due_at=None, ends_at=ends_at)
     ask(session, discard_when_stale, sitting.id, now + _LIFETIME)
     return sitting
 

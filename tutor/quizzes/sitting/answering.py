@@ -8,6 +8,7 @@ from functools import cache
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from tutor import rows
 from tutor.attempts import recording
 from tutor.db import upsert_for
 from tutor.models import SavedAnswer, Sitting, SittingQuestion
@@ -17,13 +18,12 @@ from tutor.quizzes.scoring import rescore
 
 # A device whose clock has jumped ahead must not shut out what is typed later on another.
 _FURTHEST_AHEAD_MS = 5_000
-_HOLD = (
-    sa.update(Sitting)
+_HOLD = rows.returning_fresh(
+    Sitting,
+    sa.update(Sitting.__table__)  # type: ignore[arg-type]
     .where(Sitting.id == sa.bindparam("sitting"), Sitting.ended_at.is_(None))
     .where(Sitting.ends_at.is_(None) | (Sitting.ends_at >= sa.bindparam("earliest_end")))
-    .values(worked_at=sa.bindparam("now"), changes=Sitting.changes + 1)
-    .returning(Sitting)
-    .execution_options(populate_existing=True, synchronize_session=False)
+    .values(worked_at=sa.bindparam("now"), changes=Sitting.changes + 1),
 )
 
 
@@ -49,8 +49,8 @@ def save(session: Session, sitting: Sitting, saves: Sequence[Save], now: datetim
         return []
     _hold(session, sitting, now)
     statement, newest = _store(session.get_bind().dialect.name), stamp_of(now) + _FURTHEST_AHEAD_MS
-    rows = [(each, vars(each) | {"stamp": min(each.stamp, newest), "saved_at": now}) for each in saves]
-    return [each for each, row in rows if session.connection().scalar(statement, row) is None]
+    stamped = [(each, vars(each) | {"stamp": min(each.stamp, newest), "saved_at": now}) for each in saves]
+    return [each for each, row in stamped if session.connection().scalar(statement, row) is None]
 
 
 @cache

@@ -71,7 +71,7 @@ def page_stamp(paper: Sequence[Sheet], now: datetime) -> int:
 def saved_stamps(paper: Sequence[Sheet]) -> dict[str, int]:
     """By field, so that a device can tell which of the answers that it still holds did arrive."""
     return {
-        field_name(sheet.work.problem, 0, name): saved.stamp
+        field_name(sheet.work.problem.id, 0, name): saved.stamp
         for sheet in paper
         for name, saved in sheet.saved.items()
     }
@@ -94,32 +94,32 @@ def boxes(paper: Sequence[Sheet]) -> Iterator[tuple[Sheet, str, Part, str]]:
     for sheet in paper:
         for name, part in sheet.work.variant.parts.items():
             if not sheet.is_locked(name):
-                yield sheet, name, part, field_name(sheet.work.problem, 0, name)
+                yield sheet, name, part, field_name(sheet.work.problem.id, 0, name)
 
 
-def faults(sheet: Sheet) -> list[tuple[Part, str, str | None]]:
-    """The open parts that would earn nothing: each with its response and, unless it is blank, the remedy."""
-    found: list[tuple[Part, str, str | None]] = []
+def doubts_and_faults(sheet: Sheet) -> tuple[list[str], list[tuple[Part, str, str | None]]]:
+    """A doubt says how an answer with two readings is read, such as 1.054 where the decimal mark is a comma.
+
+    A fault is an open part that would earn nothing, with its response and, unless it is blank, the remedy.
+    """
+    doubts: list[str] = []
+    faults: list[tuple[Part, str, str | None]] = []
     for _, name, part, _ in boxes([sheet]):
         if not (response := sheet.response(name)):
-            found.append((part, "", None))
-        elif not (reading := part.read(response, sheet.work.policy.rules)).valid:
-            found.append((part, response, reading.message))
-    return found
-
-
-def doubts(sheet: Sheet) -> list[str]:
-    """How each answer with two readings is read, such as 1.054 where the decimal mark is a comma."""
-    rules = sheet.work.policy.rules
-    answered = [(part, sheet.response(name)) for _, name, part, _ in boxes([sheet]) if sheet.response(name)]
-    return list(dict.fromkeys(note for part, typed in answered for note in part.read(typed, rules).notes))
+            faults.append((part, "", None))
+            continue
+        reading = part.read(response, sheet.work.policy.rules)
+        doubts += reading.notes
+        if not reading.valid:
+            faults.append((part, response, reading.message))
+    return list(dict.fromkeys(doubts)), faults
 
 
 def _answer(sheet: Sheet, name: str, marks: bool, keys: bool) -> Answer:
     work, attempt = sheet.work, sheet.attempt_shown(name)
     part, grade = work.variant.parts[name], attempt.grade if attempt and marks else None
     return Answer(
-        field=field_name(work.problem, 0, name),
+        field=field_name(work.problem.id, 0, name),
         part=part,
         rules=work.policy.rules,
         response=sheet.response(name),

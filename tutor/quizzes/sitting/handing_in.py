@@ -22,18 +22,21 @@ def hand_in(session: Session, sitting: Sitting, now: datetime, *, only_if_overdu
         return
     if sitting.changes != changes:
         marked = _marked(session, sitting)
-    for sheet, results in marked:
-        # An answer is as late as its saving, whenever the sitting came to an end.
-        answers = {
-            name: (sheet.response(name), sheet.saved[name].saved_at, results[name]) for name in results
-        }
-        record_final(session, sheet.work, answers, f"hand-in {sitting.changes}", as_try=sitting.checks)
-    rescore(sitting, [sheet for sheet, _ in marked])
+    # An answer is as late as its saving, whenever the sitting came to an end.
+    answers = [
+        (
+            sheet.work,
+            {name: (sheet.response(name), sheet.saved[name].saved_at, results[name]) for name in results},
+        )
+        for sheet, results in marked
+    ]
+    record_final(session, answers, f"hand-in {sitting.changes}", as_try=sitting.checks)
     sitting.ended_at, sitting.timed_out = (
         min(now, sitting.ends_at or now),
         overdue or _at_the_bell(sitting, now),
     )
     sitting.changes += 1
+    rescore(sitting, [sheet for sheet, _ in marked])
 
 
 def _marked(session: Session, sitting: Sitting) -> list[tuple[Sheet, dict[str, Result]]]:

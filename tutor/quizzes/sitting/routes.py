@@ -9,19 +9,19 @@ from uuid import UUID
 import sqlalchemy as sa
 from flask import Blueprint, Response, abort, flash, get_template_attribute, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy.orm import joinedload
 
 from tutor.attempts.display import field_name
 from tutor.attempts.files import send_variant_file
 from tutor.attempts.recording import Submission
 from tutor.attempts.variants import load_variant
-from tutor.courses.access import course_members, current_course, current_membership
+from tutor.courses.access import course_members, current_course
 from tutor.db import db
 from tutor.models import Problem, Sitting, SittingQuestion, now
 from tutor.quizzes.pages import page
 from tutor.quizzes.paper import Sheet, load_paper
 from tutor.quizzes.release import Release, released
-from tutor.quizzes.sitting import answering, display, handing_in, timing
+from tutor.quizzes.sitting import answering, display, handing_in
+from tutor.quizzes.sitting.access import look_up, own_sitting
 from tutor.quizzes.sitting.answering import Ended, Save, stamp_of
 from tutor.quizzes.sitting.calculator import calculate
 from tutor.web.access import allow
@@ -29,16 +29,14 @@ from tutor.web.answers import Answer, read_response
 from tutor.web.sessions import visitor
 
 blueprint = Blueprint("sittings", __name__, url_prefix="/courses/<int:course_id>/sittings/<int:sitting_id>")
+blueprint.url_value_preprocessor(look_up)
 
 _ACTION = re.compile(r"(save|check|hint)-([1-9]\d{0,2})(?:-(\d))?")
 _LONGEST_TOKEN = 64
-_OWN = (
-    sa.select(Sitting)
-    .options(joinedload(Sitting.quiz, innerjoin=True))
-    .where(Sitting.id == sa.bindparam("sitting"), Sitting.membership_id == sa.bindparam("me"))
-)
 _PROBLEMS = (
-    sa.select(Problem).join(SittingQuestion).where(SittingQuestion.sitting_id == sa.bindparam("sitting"))
+    sa.select(Problem.id, Problem.variant_id, Problem.hints_used)
+    .join(SittingQuestion)
+    .where(SittingQuestion.sitting_id == sa.bindparam("sitting"))
 )
 _DRAWN_AS = _PROBLEMS.where(
     sa.func.coalesce(SittingQuestion.drawn_variant_id, Problem.variant_id) == sa.bindparam("variant")
@@ -48,9 +46,10 @@ _DRAWN_AS = _PROBLEMS.where(
 @blueprint.get("")
 @allow(course_members)
 def show(course_id: int, sitting_id: int) -> ResponseReturnValue:
-    sitting = _own_sitting(sitting_id)
-    release, paper = Release(db.session, [sitting.quiz], now()), load_paper(db.session, sitting)
+    sitting = own_sitting()
+    release = Release(db.session, [sitting.quiz], now())
     may_see = release.of(sitting)
+    paper = load_paper(db.session, sitting, attempts=may_see.marks)
     if sitting.is_open:
         calculation = calculate(request.args.get("calculation", ""), current_course().rules)
         questions = [display.show(sheet, may_see) for sheet in paper]
@@ -72,7 +71,7 @@ def show(course_id: int, sitting_id: int) -> ResponseReturnValue:
 @allow(course_members)
 def send(course_id: int, sitting_id: int) -> ResponseReturnValue:
     """The page's one form. Each of its buttons saves what has changed, and then does what it says."""
-    sitting, action = _own_sitting(sitting_id), request.form.get("action", "")
+    sitting, action = own_sitting(), request.form.get("action", "")
     paper = load_paper(db.session, sitting)
     asked = _ACTION.fullmatch(action)
     position = int(asked[2]) if asked else None
@@ -105,12 +104,12 @@ def send(course_id: int, sitting_id: int) -> ResponseReturnValue:
 @allow(course_members)
 def save(course_id: int, sitting_id: int) -> ResponseReturnValue:
     """Saves each field that comes with a stamp. With none, or on a conflict, it replies with them all."""
-    sitting, saves = _own_sitting(sitting_id), []
-    for problem in db.session.scalars(_PROBLEMS, {"sitting": sitting.id}).all():
-        stamped = f"stamp-{field_name(problem, 0, '')}"
+    sitting, saves = own_sitting(), []
+    for problem in db.session.connection().execute(_PROBLEMS, {"sitting": sitting.id}).all():
+        stamped = f"stamp-{field_name(problem.id, 0, '')}"
         if any(key.startswith(stamped) for key in request.form):
             for name, part in load_variant(db.session, problem.variant_id).parts.items():
-                field = field_name(problem, 0, name)
+                field = field_name(problem.id, 0, name)
                 if (stamp := request.form.get(f"stamp-{field}", 0, type=int)) > 0:
                     saves.append(Save(problem.id, name, read_response(part, field, request.form), stamp))
     try:
@@ -131,10 +130,10 @@ def save(course_id: int, sitting_id: int) -> ResponseReturnValue:
 @blueprint.route("/hand-in", methods=["GET", "POST"])
 @allow(course_members)
 def hand_in(course_id: int, sitting_id: int) -> ResponseReturnValue:
-    sitting = _own_sitting(sitting_id)
+    sitting = own_sitting()
     if sitting.is_open and request.method == "GET":
-        paper = load_paper(db.session, sitting)
-        sheets = [(sheet, display.doubts(sheet), display.faults(sheet)) for sheet in paper]
+        paper = load_paper(db.session, sitting, attempts=sitting.checks)
+        sheets = [(sheet, *display.doubts_and_faults(sheet)) for sheet in paper]
         return page("hand_in", sheets=sheets, **_clock(sitting, paper))
     # A page from before the sitting was reopened must not end it again.
     if sitting.is_open and request.form.get("reopened", "") == str(sitting.reopened_until or ""):
@@ -146,7 +145,7 @@ def hand_in(course_id: int, sitting_id: int) -> ResponseReturnValue:
 @blueprint.post("/calculator")
 @allow(course_members)
 def calculator(course_id: int, sitting_id: int) -> ResponseReturnValue:
-    if not _own_sitting(sitting_id).quiz.calculator:
+    if not own_sitting().quiz.calculator:
         abort(404)
     calculation = calculate(request.form.get("calculation", ""), current_course().rules)
     return str(get_template_attribute("quizzes/pieces.html", "calculated")(calculation))
@@ -156,10 +155,10 @@ def calculator(course_id: int, sitting_id: int) -> ResponseReturnValue:
 @allow(course_members)
 def preview(course_id: int, sitting_id: int, variant_id: UUID, name: str) -> ResponseReturnValue:
     """How an answer is read, under the course's rules. It never looks at the key."""
-    problem = _problem(_own_sitting(sitting_id), variant_id)
+    problem = _problem(own_sitting(), variant_id)
     if (part := load_variant(db.session, variant_id).parts.get(name)) is None:
         abort(404)
-    field = field_name(problem, 0, name)
+    field = field_name(problem.id, 0, name)
     answer = Answer(field, part, current_course().rules, read_response(part, field, request.form))
     return str(get_template_attribute("answers.html", "preview")(answer))
 
@@ -168,12 +167,15 @@ def preview(course_id: int, sitting_id: int, variant_id: UUID, name: str) -> Res
 @allow(course_members)
 def exhibit_file(course_id: int, sitting_id: int, variant_id: UUID, name: str) -> ResponseReturnValue:
     """Only an exhibit that the sitting's page would show: another may belong to a hint or the solution."""
-    sitting = _own_sitting(sitting_id)
-    problem, may_see = _problem(sitting, variant_id), released(db.session, sitting, now())
+    sitting = own_sitting()
+    problem = _problem(sitting, variant_id)
     variant, slot = load_variant(db.session, problem.variant_id), f"[[{name}]]"
-    texts = [variant.prompt, *variant.hints[: problem.hints_used]] if sitting.is_open or may_see.marks else []
-    if not any(slot in text for text in texts):
-        sheet = next(sheet for sheet in load_paper(db.session, sitting) if sheet.work.problem is problem)
+    is_asked = any(slot in text for text in (variant.prompt, *variant.hints[: problem.hints_used]))
+    if not (is_asked and (sitting.is_open or released(db.session, sitting, now()).marks)):
+        may_see = released(db.session, sitting, now())
+        sheet = next(
+            sheet for sheet in load_paper(db.session, sitting) if sheet.question.problem_id == problem.id
+        )
         if not (slot in variant.solution and display.shows_solution(sheet, may_see)):
             abort(404)
     return send_variant_file(variant_id, name)
@@ -188,18 +190,9 @@ def _hold_answers_while_signed_out(response: Response) -> Response:
     return response
 
 
-def _own_sitting(sitting_id: int) -> Sitting:
-    """If its time is up, it has been marked by the time that this returns."""
-    sitting = db.session.scalar(_OWN, {"sitting": sitting_id, "me": current_membership().id})
-    if sitting is None or (sitting.is_preview and not current_membership().is_staff):
-        abort(404)
-    if timing.catch_up(db.session, sitting, now()):
-        db.session.commit()
-    return sitting
-
-
-def _problem(sitting: Sitting, variant_id: UUID) -> Problem:
-    return db.session.scalar(_DRAWN_AS, {"sitting": sitting.id, "variant": variant_id}) or abort(404)
+def _problem(sitting: Sitting, variant_id: UUID) -> sa.Row[int, UUID, int]:
+    asked = {"sitting": sitting.id, "variant": variant_id}
+    return db.session.connection().execute(_DRAWN_AS, asked).first() or abort(404)
 
 
 def _clock(sitting: Sitting, paper: Sequence[Sheet]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from blinker import Signal
 from sqlalchemy.orm import Session
 
 from question_bank.language.errors import AuthorError
+from tutor import rows
 from tutor.courses import local_time
 from tutor.models import Membership, PooledVariant, Problem, Quiz, QuizItem, Reveal, Sitting, SittingQuestion
 from tutor.quizzes import pools
@@ -20,6 +21,19 @@ from tutor.quizzes.timetable import Timetable, timetable_of
 from tutor.refusal import Refused
 
 Dealt = tuple[QuizItem, int | None, UUID]  # an item, one of its hands, and a variant of that hand
+
+_THEIRS = (
+    sa.select(Sitting)
+    .where(Sitting.quiz_id == sa.bindparam("quiz"), Sitting.membership_id == sa.bindparam("person"))
+    .where(~Sitting.is_preview)
+    .order_by(Sitting.number)
+    .execution_options(populate_existing=True)
+)
+_IN_HANDS = (
+    sa.select(PooledVariant.item_id, PooledVariant.hand, PooledVariant.variant_id)
+    .where(PooledVariant.item_id.in_(sa.bindparam("items")), PooledVariant.hand.in_(sa.bindparam("hands")))
+    .order_by(PooledVariant.place)
+)
 
 # Sent by the session, with `sitting`, so that it gets the keys that were mended before it began.
 sitting_dealt = Signal()
@@ -43,35 +57,33 @@ def start(session: Session, quiz: Quiz, student: Membership, number: int, now: d
     _admit(table, student, earlier, now)
     if not items or not all(item.hands for item in items):
         raise Refused("This quiz is being changed. Try again in a moment.")
-    sitting = new_sitting(session, quiz, student, _deal(session, items, earlier), now, len(earlier) + 1)
-    sitting.due_at, sitting.ends_at = table.window(student).due_at, table.sitting_end(student, now)
+    dealt, times = (
+        _deal(session, items, earlier),
+        (table.window(student).due_at, table.sitting_end(student, now)),
+    )
+    sitting = new_sitting(session, quiz, student, dealt, now, len(earlier) + 1, *times)
     watch(session, sitting)
     return sitting
 
 
 def sittings_of(session: Session, quiz: Quiz, person: Membership) -> Sequence[Sitting]:
-    theirs = sa.select(Sitting).where(Sitting.quiz_id == quiz.id, Sitting.membership_id == person.id)
-    in_order = theirs.where(~Sitting.is_preview).order_by(Sitting.number)
-    return session.scalars(in_order, execution_options={"populate_existing": True}).all()
+    return session.scalars(_THEIRS, {"quiz": quiz.id, "person": person.id}).all()
 
 
 def new_sitting(
-    session: Session, quiz: Quiz, person: Membership, dealt: list[Dealt], now: datetime, number: int
+    session: Session,
+    quiz: Quiz,
+    person: Membership,
+    dealt: list[Dealt],
+    now: datetime,
+    number: int,
+    due_at: datetime | None,
+    ends_at: datetime | None,
 ) -> Sitting:
     """Number 0 is a preview."""
     if quiz.shuffle:
         random.shuffle(dealt)
     checks = quiz.marks is Reveal.AT_ONCE
-    questions = [
-        SittingQuestion(
-            problem=Problem(user_id=person.user_id, variant_id=variant_id, created_at=now, worked_at=now),
-            item_id=item.id,
-            hand=hand,
-            position=position,
-            points=item.points,
-        )
-        for position, (item, hand, variant_id) in enumerate(dealt, 1)
-    ]
     sitting = Sitting(
         quiz=quiz,
         membership=person,
@@ -84,10 +96,19 @@ def new_sitting(
         time_factor=person.time_factor,
         started_at=now,
         worked_at=now,
-        points=sum((question.points for question in questions), Fraction(0)),
-        questions=questions,
+        due_at=due_at,
+        ends_at=ends_at,
+        points=sum((item.points for item, _, _ in dealt), Fraction(0)),
     )
     session.add(sitting)
+    problem = {"user_id": person.user_id, "created_at": now, "worked_at": now}
+    ids = rows.insert(session, Problem, [problem | {"variant_id": variant_id} for _, _, variant_id in dealt])
+    questions = [
+        {"problem_id": id, "sitting_id": sitting.id, "position": position}
+        | {"item_id": item.id, "hand": hand, "points": item.points}
+        for position, (id, (item, hand, _)) in enumerate(zip(ids, dealt, strict=True), 1)
+    ]
+    rows.insert(session, SittingQuestion, questions)
     sitting_dealt.send(session, sitting=sitting)
     return sitting
 
@@ -121,13 +142,9 @@ def _deal(session: Session, items: Sequence[QuizItem], earlier: Sequence[Sitting
     for sitting in earlier:
         for question in sitting.questions:
             had[question.item_id].add(question.hand)
-    hands = {item.id: pools.deal(item, had[item.id]) for item in items}
-    rows = session.execute(
-        sa.select(PooledVariant.item_id, PooledVariant.variant_id)
-        .where(PooledVariant.item_id.in_(hands), PooledVariant.hand.in_(set(hands.values())))
-        .where(sa.tuple_(PooledVariant.item_id, PooledVariant.hand).in_(list(hands.items())))
-        .order_by(PooledVariant.place)
-    ).all()
-    return [
-        (item, hands[item.id], row.variant_id) for item in items for row in rows if row.item_id == item.id
-    ]
+    hands = pools.deal(session, items, had)
+    asked = {"items": list(hands), "hands": list(set(hands.values()))}
+    variants = defaultdict(list)
+    for item_id, hand, variant_id in session.connection().execute(_IN_HANDS, asked):
+        variants[item_id, hand].append(variant_id)
+    return [(item, hands[item.id], id) for item in items for id in variants[item.id, hands[item.id]]]

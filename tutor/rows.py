@@ -1,0 +1,90 @@
+"""Short paths to rows, for the routes that a whole class uses at once.
+
+The session builds a statement for each `get` and a plan for each flush, at several times the cost of running
+them. These run statements that were built once, in the session's own transaction.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import sqlalchemy as sa
+from sqlalchemy.orm import DeclarativeBase, Session
+from sqlalchemy.orm.attributes import set_committed_value
+
+Row = TypeVar("Row", bound=DeclarativeBase)
+
+
+def get(session: Session, table: type[Row], id: int) -> Row | None:
+    """As the database has it now."""
+    return cast(Row | None, session.scalar(_select(table), {"row": id}))
+
+
+def get_locked(session: Session, table: type[Row], id: int) -> Row | None:
+    """As `get`, and it keeps other writers off the row until the transaction ends."""
+    session.flush()
+    return cast(Row | None, session.scalar(_touch(table), {"row": id}))
+
+
+def insert(session: Session, table: type[DeclarativeBase], rows: Sequence[Mapping[str, Any]]) -> list[int]:
+    """Returns their ids, in order. Keys that are no column are passed over: a row may be `vars(object)`."""
+    session.flush()
+    if not rows:
+        return []
+    columns = [name for name in rows[0] if name in table.__table__.columns]
+    values = [{name: row[name] for name in columns} for row in rows]
+    return list(session.connection().scalars(_insert(table), values))
+
+
+def update(session: Session, changes: Mapping[Row, Mapping[str, Any]]) -> None:
+    """Sets the same columns in some rows of one table, and in their objects."""
+    if not changes:
+        return
+    session.flush()
+    rows = [{"row": id_of(row), **values} for row, values in changes.items()]
+    session.connection().execute(_update(type(next(iter(changes)))), rows)
+    for row, values in changes.items():
+        for name, value in values.items():
+            set_committed_value(row, name, value)
+
+
+def id_of(row: DeclarativeBase) -> int:
+    identity = sa.inspect(row).identity
+    assert identity is not None, "The row has yet to be stored."
+    return cast(int, identity[0])
+
+
+def returning_fresh(table: type[DeclarativeBase], statement: sa.Update) -> sa.Executable:
+    """An update that gives back its row's object, at less cost than the session's own kind."""
+    fresh = sa.select(table).from_statement(statement.returning(*table.__table__.columns))
+    return fresh.execution_options(populate_existing=True)
+
+
+def _key(table: type[DeclarativeBase]) -> sa.ColumnElement[int]:
+    (key,) = table.__table__.primary_key
+    return key
+
+
+@cache
+def _select(table: type[DeclarativeBase]) -> sa.Executable:
+    return (
+        sa.select(table).where(_key(table) == sa.bindparam("row")).execution_options(populate_existing=True)
+    )
+
+
+@cache
+def _insert(table: type[DeclarativeBase]) -> sa.Executable:
+    return sa.insert(cast(sa.Table, table.__table__)).returning(_key(table), sort_by_parameter_order=True)
+
+
+@cache
+def _update(table: type[DeclarativeBase]) -> sa.Update:
+    return sa.update(cast(sa.Table, table.__table__)).where(_key(table) == sa.bindparam("row"))
+
+
+@cache
+def _touch(table: type[DeclarativeBase]) -> sa.Executable:
+    # Both databases lock for an update that changes nothing; only one of them has SELECT FOR UPDATE.
+    # It must not set the key, or SQLite visits every row that refers to this one.
+    other = next(column for column in reversed(list(table.__table__.columns)) if column is not _key(table))
+    return returning_fresh(table, _update(table).values({other: other}))
