@@ -81,7 +81,7 @@ class NewKey(Edit):
 
     def _keyed(self, part: TypedPart, formula: Node, scope: Scope) -> TypedPart:
         check, texts = part.check, versions(formula, scope)
-        wanted = "approximate" if check.get("accept") == "approximate" else "key"
+        wanted = _wanted_field(part)
         if self.role == "also":
             field = "also" if wanted == "key" else wanted
             known = [check[field]] if isinstance(check.get(field), str) else check.get(field, [])
@@ -217,13 +217,18 @@ def _followed_on(variant: Variant, name: str, key: Node) -> Variant:
                 for id, o in part.keys.items()
             }
             variant = _with_part(variant, later, _changed(part, keys=keys))
-        elif isinstance(part, TypedPart):
-            wanted = "approximate" if part.check.get("accept") == "approximate" else "key"
-            if wanted == "key" and "approximate" in part.following:
-                rough = NewKey(part=later, formulas=(part.following["approximate"],), role="approximate")
-                variant = rough._edit(variant)
-            variant = NewKey(part=later, formulas=(part.following[wanted],))._edit(variant)
+        elif typed := _typed_in(part):
+            wanted = _wanted_field(typed[0])
+            if wanted == "key" and "approximate" in typed[0].following:
+                rough = tuple(each.following["approximate"] for each in typed)
+                variant = NewKey(part=later, formulas=rough, role="approximate")._edit(variant)
+            keys_now = tuple(each.following[wanted] for each in typed)
+            variant = NewKey(part=later, formulas=keys_now)._edit(variant)
     return variant
+
+
+def _wanted_field(part: TypedPart) -> str:
+    return "approximate" if part.check.get("accept") == "approximate" else "key"
 
 
 def _typed_in(part: Part) -> list[TypedPart]:

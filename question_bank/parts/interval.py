@@ -1,11 +1,12 @@
 """The two ends of an interval, each marked as a number."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Literal
 
-from question_bank.expressions import substitute
+from question_bank.expressions import Node, names, parse_formula, substitute
 from question_bank.grading import Reading, Result, Rules
+from question_bank.grading.results import INCORRECT
 from question_bank.language.declaration import Formula, Id
 from question_bank.language.errors import Redraw
 from question_bank.parts.base import DEFAULT_RULES, FIELD_SEPARATOR, Draw, Part, unreadable
@@ -31,13 +32,24 @@ class IntervalPart(Part):
         return Reading(valid=True, latex=latex, notes=tuple(dict.fromkeys(low.notes + high.notes)))
 
     def mark(self, response: str, rules: Rules = DEFAULT_RULES) -> Result:
+        if not (reading := self.read(response, rules)).valid:
+            return unreadable(reading.message)
+        return self._in_better_order(response, lambda end, text: end.mark(text, rules))
+
+    def follow_through(self, response: str, earlier: Mapping[str, Node], rules: Rules) -> Result | None:
+        def mark_end(end: NumberPart, text: str) -> Result:
+            if names(parse_formula(end.following["key"])).isdisjoint(earlier):
+                return end.mark(text, rules)
+            return end.follow_through(text, earlier, rules) or INCORRECT
+
+        followed = self._in_better_order(response, mark_end)
+        return followed if (followed.score or 0) > (self.mark(response, rules).score or 0) else None
+
+    def _in_better_order(self, response: str, mark_end: Callable[[NumberPart, str], Result]) -> Result:
+        """A fall "from 2% to 5%" runs from the upper end to the lower, and is the same interval."""
         typed = _two_ends(response)
-        if typed is None or not self.read(response, rules).valid:
-            return unreadable(self.read(response, rules).message)
-        # "From 2% to 5% lower" runs from the upper end to the lower, and is the same interval.
-        orders = [
-            [end.mark(t, rules) for end, t in zip(self.ends, ts, strict=True)] for ts in (typed, typed[::-1])
-        ]
+        assert typed is not None
+        orders = [list(map(mark_end, self.ends, texts)) for texts in (typed, typed[::-1])]
         results = max(
             orders, key=lambda pair: (sum(r.score or 0 for r in pair), sum(bool(r.diagnosis) for r in pair))
         )
@@ -115,7 +127,12 @@ class IntervalDeclaration(QuantityDeclaration):
             raise Redraw("the interval's ends round to the same number")
         notes = {id: note.replace("Your answer", "Your lower end", 1) for id, note in low.notes.items()}
         return IntervalPart(
-            label=low.label, instruction=low.instruction, unit=low.unit, ends=(low, high), notes=notes
+            label=low.label,
+            instruction=low.instruction,
+            unit=low.unit,
+            ends=(low, high),
+            notes=notes,
+            follows=self.follows,
         )
 
     def _at_end(self, general: Rule, index: int) -> Rule:

@@ -56,6 +56,13 @@ parts.answer = { kind = "number", key = '10*first', follows = ["first"] }"""
     assert verdict(NewKey(part="first", formulas=("3",)).applied(variant), "30") == "correct"
 
 
+def test_an_interval_that_follows_a_mended_part_is_mended_too(tmp_path):
+    body = """parts.first = { kind = "number", key = '20' }
+parts.answer = { kind = "interval", key = 'first + end', ends = [-5, 5], follows = ["first"] }"""
+    variant = stored(variant_of(tmp_path, body, prompt="[[first]] [[answer]]"))
+    assert NewKey(part="first", formulas=("30",)).applied(variant).parts["answer"].answer() == "25.0 | 35.0"
+
+
 def test_an_interval_takes_a_formula_for_each_end(tmp_path):
     variant = variant_of(tmp_path, """parts.answer = { kind = "interval", key = 'end', ends = [1, 2] }""")
     assert (

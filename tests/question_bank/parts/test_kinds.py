@@ -174,3 +174,14 @@ def test_a_number_may_be_typed_after_its_subject(tmp_path):
         "incorrect",
         "invalid",
     ]
+
+
+@pytest.mark.parametrize(
+    ("response", "score"),
+    [("25 | 35", 1), ("35 | 25", 1), ("15 | 25", 1), ("15 | 35", 0.5), ("35 | 99", 0.5), ("98 | 99", 0)],
+)
+def test_an_interval_follows_from_an_earlier_wrong_answer(tmp_path, response, score):
+    body = """parts.centre = { kind = "number", key = '20' }
+parts.answer = { kind = "interval", key = 'centre + end', ends = [-5, 5], follows = ["centre"] }"""
+    variant = variant_of(tmp_path, body, prompt="[[centre]] [[answer]]")
+    assert variant.mark({"centre": "30", "answer": response})["answer"].score == score
