@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from question_bank.grading import Result, Rules
+from question_bank.grading import DEFAULT_RULES, Result, Rules
 from question_bank.language.stored import StoredValues
 from question_bank.parts import AnyPart
-from question_bank.parts.base import ALSO_ACCEPTED, DEFAULT_RULES, right
+from question_bank.parts.base import ALSO_ACCEPTED, right
 
 
 class Step(BaseModel):

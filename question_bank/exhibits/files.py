@@ -1,7 +1,7 @@
 """What an exhibit's own URL serves: a picture of one panel, or the data to download."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -49,14 +49,13 @@ def file_options(data: Frozen) -> list[dict[str, str]]:
 
 
 def to_csv(download: Download) -> str:
+    return numbers_as_csv({column["name"]: column["values"] for column in download["columns"]})
+
+
+def numbers_as_csv(columns: Mapping[str, Iterable[float]]) -> str:
     """Names are identifiers and values are numbers, so nothing needs quoting."""
-    columns = download["columns"]
-    rows = zip(*(column["values"] for column in columns), strict=True)
-    lines = [
-        [column["name"] for column in columns],
-        *([repr(v).removesuffix(".0") for v in row] for row in rows),
-    ]
-    return "".join(",".join(line) + "\n" for line in lines)
+    cells = ([repr(float(value)).removesuffix(".0") for value in values] for values in columns.values())
+    return "".join(",".join(row) + "\n" for row in (columns, *zip(*cells, strict=True)))
 
 
 def _to_stata(download: Download) -> bytes:

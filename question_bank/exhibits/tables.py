@@ -10,12 +10,12 @@ from pydantic import Field
 from question_bank.exhibits.declaration import ExhibitDeclaration, Materials
 from question_bank.exhibits.frozen import Block, Table
 from question_bank.exhibits.software import commands
-from question_bank.exhibits.software.printout import places_for
 from question_bank.language.declaration import Formula, Name, Text
 from question_bank.language.errors import AuthorError, Redraw
 from question_bank.language.scope import Measured, Scope
-from question_bank.language.wording import to_digits, to_places, write_number
+from question_bank.language.wording import places_for, to_digits, to_places, write_number
 from question_bank.regression import Array, CannotFit, Distribution, akaike_weights
+from question_bank.regression.names.of_values import AMOUNTS
 
 Evidence = Literal["terms", "k", "loglik", "aic", "aicc", "bic", "delta", "weight", "r2", "adj_r2", "sigma"]
 Statistic = Literal["n", "mean", "sd", "min", "q1", "median", "q3", "max", "skewness", "zeros"]
@@ -39,13 +39,13 @@ _HEADINGS = {
 }
 _STATISTICS: Mapping[str, tuple[str, Callable[[Array], float]]] = {
     "n": ("n", len),
-    "mean": ("Mean", np.mean),
-    "sd": ("SD", lambda values: float(values.std(ddof=1))),
-    "min": ("Minimum", np.min),
-    "q1": ("Lower quartile", lambda values: float(np.quantile(values, 0.25))),
-    "median": ("Median", np.median),
-    "q3": ("Upper quartile", lambda values: float(np.quantile(values, 0.75))),
-    "max": ("Maximum", np.max),
+    "mean": ("Mean", AMOUNTS["mean"]),
+    "sd": ("SD", AMOUNTS["sd"]),
+    "min": ("Minimum", AMOUNTS["min"]),
+    "q1": ("Lower quartile", AMOUNTS["q1"]),
+    "median": ("Median", AMOUNTS["median"]),
+    "q3": ("Upper quartile", AMOUNTS["q3"]),
+    "max": ("Maximum", AMOUNTS["max"]),
     "skewness": ("Skewness", lambda values: Distribution(values).skewness),
     "zeros": ("Zeros", lambda values: int(np.count_nonzero(values == 0))),
 }

@@ -42,6 +42,14 @@ def parse_formula(text: str) -> Node:
     return _Parser(Scanner(None, ".", []).scan(plain_characters(text)), [], author=True).whole()
 
 
+def is_free_name(text: str) -> bool:
+    """Whether an author's formula reads it as one name, and not as a constant or anything more."""
+    try:
+        return parse_formula(text) == Node("name", (), text)
+    except ExpressionError:
+        return False
+
+
 def check_length(text: str) -> None:
     if len(text) > MAX_LENGTH:
         raise ExpressionError(f"That is too long. Use at most {MAX_LENGTH:,} characters.", MAX_LENGTH)

@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from question_bank.expressions.constants import AUTHORS_ONLY, fold_authors_functions, value
-from question_bank.expressions.tree import E, Node, add, apply, divide, multiply, name, names, number
+from question_bank.expressions.tree import Node, names
 
 Domains = Mapping[str, str | Sequence[Any]]
 
@@ -85,35 +85,3 @@ def _samples(domain: str | Sequence[Any], index: int) -> list[Any]:
         return [sympy.Rational(each) * stretch for each in _SAMPLES[domain]]
     low, high = (sympy.Rational(Fraction(str(end))) for end in domain)
     return [low + (high - low) * sympy.Rational(share, 101) / stretch for share in (11, 53, 97)]
-
-
-def exact_form(node: Node) -> Node:
-    """A simpler exact form, such as 3/2 for log(8, 4), or the formula itself if SymPy has none to give."""
-    symbols = {variable: sympy.Symbol(variable, real=True) for variable in names(node)}
-    try:
-        return _from_sympy(sympy.simplify(to_sympy(node, symbols)))
-    except LookupError:
-        return node
-
-
-def _from_sympy(expression: Any) -> Node:
-    if expression.could_extract_minus_sign() and not expression.is_Add:
-        return apply("neg", _from_sympy(-expression))
-    if expression.is_Integer:
-        return number(int(expression))
-    if expression.is_Symbol:
-        return name(expression.name)
-    if expression.is_Add:
-        terms = sorted(expression.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())
-        return add(map(_from_sympy, terms))
-    top, bottom = sympy.fraction(expression, exact=False)
-    if bottom != 1 and not isinstance(expression, sympy.exp):
-        return divide(_from_sympy(top), _from_sympy(bottom))
-    if expression.is_Mul:
-        return multiply(map(_from_sympy, expression.as_ordered_factors()))
-    if expression.is_Pow and expression.exp == sympy.S.Half:
-        return apply("sqrt", _from_sympy(expression.base))
-    if not expression.args:
-        return {sympy.E: E, sympy.pi: Node("pi")}[expression]
-    op = {sympy.Pow: "power", sympy.exp: "exp", sympy.log: "ln", sympy.Abs: "abs"}[expression.func]
-    return apply(op, *map(_from_sympy, expression.args))

@@ -100,6 +100,11 @@ def tolerance(line: Line) -> Decimal | None:
     return share
 
 
+def original(line: Line) -> Node | None:
+    """The formula that the question shows, which must not score if it is typed back."""
+    return None if line.get("original") is None else formula(line["original"], "original", None)
+
+
 def variable_name(given: str) -> str:
     if not _NAME.fullmatch(given) or given in CONSTANTS or given.lower() in FUNCTIONS:
         raise PartError(

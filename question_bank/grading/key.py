@@ -10,6 +10,7 @@ from question_bank.expressions import ExpressionError, Node, NoValue
 from question_bank.expressions.characters import on_the_line, plain_characters
 from question_bank.expressions.parser import check_length
 from question_bank.grading import fields
+from question_bank.grading.diagnoses import diagnosed
 from question_bank.grading.forms import FORMS
 from question_bank.grading.results import (
     CORRECT,
@@ -21,7 +22,6 @@ from question_bank.grading.results import (
     Result,
     Rules,
     Solution,
-    diagnosed,
 )
 
 Candidate = TypeVar("Candidate")

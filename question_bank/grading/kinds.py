@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 
 from question_bank.grading import fields
 from question_bank.grading.key import Key
-from question_bank.grading.results import DEFAULT_RULES, PartError, Result, Rules
+from question_bank.grading.results import PartError
 
 # Named, not imported, so that `logtutor check` loads only the kinds that it meets.
 _KINDS = {
@@ -21,8 +21,3 @@ def prepare(line: fields.Line) -> Key:
         raise PartError('A part must be an object, such as {"key": "ln(x)", "variables": {"x": "positive"}}.')
     key: Key = resolve_name(_KINDS[fields.choice(line, "kind", _KINDS, "expression")])(line)
     return key
-
-
-def check_derivation(line: fields.Line, response: str, rules: Rules = DEFAULT_RULES) -> Result:
-    """Mark working, one step to a line, that leads from the part's `start` to its `key`."""
-    return prepare({**line, "kind": "derivation"}).mark(response, rules)

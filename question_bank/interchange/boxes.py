@@ -137,7 +137,7 @@ def _number(part: TypedPart, rules: Rules, unit: str, which: str = "") -> Box:
     instruction = ", ".join(filter(None, (which, part.instruction)))
     if not isinstance(wanted, Decimal):
         return EssayBox("has a word for its answer", instruction)
-    if key.form not in ("", None, "number"):
+    if key.form not in ("", "number"):
         return EssayBox("must be in a given form", instruction)
     if len(key.precision.rounded(wanted).normalize().as_tuple().digits) > _MOST_DIGITS:
         return EssayBox(f"needs over {_MOST_DIGITS} digits", instruction)

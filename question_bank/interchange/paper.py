@@ -16,6 +16,7 @@ from question_bank.interchange.boxes import marking_guide, parts_in_order
 from question_bank.interchange.pieces import Document, Piece, Setting
 from question_bank.interchange.typesetting import Typesetter
 from question_bank.parts import Part
+from question_bank.parts.base import FIELD_SEPARATOR
 from question_bank.parts.change import ChangePart
 from question_bank.parts.choice import ChoicePart
 from question_bank.parts.interval import IntervalPart
@@ -188,7 +189,9 @@ def _wrong_answers(part: Part, setting: Setting) -> list[tuple[str, str, str]]:
         if part.kind in ("expression", "derivation"):
             shown = rf"\({part.read(response, rules).latex}\)"
         else:
-            fields = response.replace(".", setting.rules.decimal_mark).replace("-", "−").split(" | ")
+            fields = (
+                response.replace(".", setting.rules.decimal_mark).replace("-", "−").split(FIELD_SEPARATOR)
+            )
             shown = markup.literal((" to " if part.kind == "interval" else " ").join(fields))
         rows.append((shown, diagnosis, f"{float(result.score or 0):.0%}"))
     return rows

@@ -1,5 +1,6 @@
 """How a value appears in text, and the endings (`{{ b.abs.d1 }}`) that change it."""
 
+import math
 import re
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -36,6 +37,11 @@ def to_places(value: Decimal, places: int) -> Decimal:
 def to_digits(value: Decimal, digits: int) -> Decimal:
     """Round to significant digits, but never inside the whole-number part: 12345.6 to 4 is 12346."""
     return to_places(value, max(digits - 1 - value.adjusted(), 0)) if value else Decimal(0)
+
+
+def places_for(value: float, digits: int) -> int:
+    """The decimal places at which a value shows this many significant digits."""
+    return max(0, digits - 1 - math.floor(math.log10(abs(value)))) if value and math.isfinite(value) else 0
 
 
 def write_number(value: Decimal, in_maths: bool) -> str:

@@ -44,7 +44,7 @@ def revised(bank: Bank, question: Question, variant: Variant) -> Variant:
         raise AuthorError(f"the new revision does not suit these figures: {error}") from error
     check_keys(variant.model_copy(update={"parts": parts}))
     for name, part in parts.items():
-        if part.kind == "change" and part.answer().split(" | ")[1] not in dict(variant.parts[name].options):
+        if part.kind == "change" and part.check["unit"] not in dict(variant.parts[name].options):
             raise AuthorError(f"the new unit of “{part.label}” was not on the menu")
     values = values.with_values({name: scope.get(name) for name in parts if name in scope.known()})
     hints, solution = variant.hints, _NO_SOLUTION

@@ -10,14 +10,13 @@ from pydantic import BaseModel, ConfigDict
 
 from question_bank.catalogue import Misconception
 from question_bank.expressions import Node
-from question_bank.grading import Reading, Result, Rules
+from question_bank.grading import DEFAULT_RULES, Reading, Result, Rules
 from question_bank.language.declaration import Declaration, Name, Text
 from question_bank.language.errors import AuthorError
 from question_bank.language.scope import Scope, Value
 from question_bank.markup import literal
 from question_bank.rule import Rule
 
-DEFAULT_RULES = Rules()
 FIELD_SEPARATOR = " | "
 ALSO_ACCEPTED = "Correct. This answer is accepted too."
 

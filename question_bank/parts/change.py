@@ -8,10 +8,10 @@ from functools import lru_cache
 from typing import Literal
 
 from question_bank.expressions import Node, to_text
-from question_bank.grading import Key, Reading, Result, Rules, prepare
+from question_bank.grading import DEFAULT_RULES, Key, Reading, Result, Rules, prepare
 from question_bank.language.declaration import Text
 from question_bank.language.errors import AuthorError, Redraw
-from question_bank.parts.base import DEFAULT_RULES, FIELD_SEPARATOR, Draw, unreadable, wrong
+from question_bank.parts.base import FIELD_SEPARATOR, Draw, unreadable, wrong
 from question_bank.parts.number import UNIT_NAMES, QuantityDeclaration, in_prose
 from question_bank.parts.typed import TypedPart
 

@@ -9,20 +9,11 @@ from pydantic import Field
 
 from question_bank import expressions
 from question_bank.expressions import Node, NoValue
-from question_bank.grading import Reading, Result, Rules
+from question_bank.grading import DEFAULT_RULES, Reading, Result, Rules
 from question_bank.language.declaration import Declaration, Formula, Name, Text, read_formula
 from question_bank.language.errors import AuthorError, Redraw, at
 from question_bank.language.scope import Scope
-from question_bank.parts.base import (
-    ALSO_ACCEPTED,
-    DEFAULT_RULES,
-    Draw,
-    Part,
-    PartDeclaration,
-    right,
-    unreadable,
-    wrong,
-)
+from question_bank.parts.base import ALSO_ACCEPTED, Draw, Part, PartDeclaration, right, unreadable, wrong
 from question_bank.rule import Rule
 
 

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field, PlainValidator
 
 from question_bank.expressions import Node, parse_formula, to_latex, to_text
-from question_bank.grading import Rules
+from question_bank.grading import DEFAULT_RULES, Rules
 from question_bank.language.declaration import Id, read_formula
 from question_bank.language.scope import Scope
-from question_bank.parts.base import DEFAULT_RULES, Draw, PartDeclaration
+from question_bank.parts.base import Draw, PartDeclaration
 from question_bank.parts.typed import TypedPart, instruction_for
 from question_bank.rule import Rule
 

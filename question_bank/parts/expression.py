@@ -3,9 +3,9 @@
 from typing import Literal
 
 from question_bank import expressions
-from question_bank.grading import Rules
+from question_bank.grading import DEFAULT_RULES, Rules
 from question_bank.language.declaration import Formula, Name
-from question_bank.parts.base import DEFAULT_RULES, Draw
+from question_bank.parts.base import Draw
 from question_bank.parts.typed import TypedDeclaration, TypedPart
 
 

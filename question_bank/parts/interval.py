@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Literal
 
 from question_bank.expressions import Node, names, parse_formula, substitute
-from question_bank.grading import Reading, Result, Rules
+from question_bank.grading import DEFAULT_RULES, Reading, Result, Rules
 from question_bank.grading.results import INCORRECT
 from question_bank.language.declaration import Formula, Id
 from question_bank.language.errors import Redraw
-from question_bank.parts.base import DEFAULT_RULES, FIELD_SEPARATOR, Draw, Part, unreadable
+from question_bank.parts.base import FIELD_SEPARATOR, Draw, Part, unreadable
 from question_bank.parts.number import NumberPart, QuantityDeclaration
 from question_bank.rule import Mistake, Rule
 

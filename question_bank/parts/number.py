@@ -3,11 +3,11 @@
 from decimal import Decimal, InvalidOperation
 from typing import Any, Literal
 
-from question_bank.grading import Rules
+from question_bank.grading import DEFAULT_RULES, Rules
 from question_bank.language.declaration import Formula, Text
 from question_bank.language.scope import Value
 from question_bank.language.wording import word
-from question_bank.parts.base import DEFAULT_RULES, Draw
+from question_bank.parts.base import Draw
 from question_bank.parts.typed import TypedDeclaration, TypedPart
 from question_bank.rule import Rule
 

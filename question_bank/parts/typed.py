@@ -9,11 +9,20 @@ from pydantic import model_validator
 
 from question_bank import expressions
 from question_bank.expressions import Node
-from question_bank.grading import Key, PartError, Reading, Result, Rules, follow_through, prepare
+from question_bank.grading import (
+    DEFAULT_RULES,
+    Key,
+    PartError,
+    Reading,
+    Result,
+    Rules,
+    follow_through,
+    prepare,
+)
 from question_bank.language.declaration import Formula, Id, Name
 from question_bank.language.errors import AuthorError
 from question_bank.language.scope import Scope
-from question_bank.parts.base import DEFAULT_RULES, Draw, Part, PartDeclaration
+from question_bank.parts.base import Draw, Part, PartDeclaration
 from question_bank.rule import Mistakes, Rule
 
 Line = dict[str, Any]

@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from question_bank.grading import Reading, Result, Rules
+from question_bank.grading import DEFAULT_RULES, Reading, Result, Rules
 from question_bank.language.declaration import Declaration, Formula, Name, Text, read_formula
 from question_bank.markup import to_plain
-from question_bank.parts.base import DEFAULT_RULES, Draw, Part, unreadable
+from question_bank.parts.base import Draw, Part, unreadable
 from question_bank.parts.number import NumberPart, QuantityDeclaration
 from question_bank.parts.pointers import About, Pointer, find_pointers
 from question_bank.rule import Rule

@@ -2,7 +2,7 @@
 
 from question_bank.regression.diagnostics import Array, Distribution, ResidualPattern
 from question_bank.regression.fit import INTERCEPT, CannotFit, Fit, Prediction, Series, Term, akaike_weights
-from question_bank.regression.logs import log_base
+from question_bank.regression.logs import ln_of_base, log_base
 from question_bank.regression.model import Model, SampleFit
 from question_bank.regression.needs import Needs
 from question_bank.regression.sample import Sample
@@ -29,6 +29,7 @@ __all__ = [
     "Unit",
     "Variable",
     "akaike_weights",
+    "ln_of_base",
     "log_base",
     "lowess",
 ]

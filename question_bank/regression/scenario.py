@@ -9,7 +9,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from question_bank.expressions import ExpressionError, Node, names, parse_formula, walk
+from question_bank.expressions import Node, is_free_name, walk
 from question_bank.expressions.columns import evaluate_columns
 from question_bank.language.declaration import Declaration, Formula, Name, Text
 from question_bank.language.errors import AuthorError, Redraw, at
@@ -60,7 +60,7 @@ class Scenario(Declaration):
         if not {"x", "y"} <= set(roles) or len(set(roles)) < len(roles):
             raise ValueError("give one column the role x and one the role y, and use no role twice")
         for name, column in self.columns.items():
-            if not _is_free(name) or name in self.params:
+            if not is_free_name(name) or name in self.params:
                 raise ValueError(f"the name {name} already has a meaning in formulas; rename the column")
             if self.data is None and column.draw is None and column.formula is None:
                 raise ValueError(f"the column {name} needs a draw or a formula")
@@ -184,10 +184,3 @@ class Scenario(Declaration):
             if role == "x" or not self.features & {feature, "negatives"}:
                 return f"is to be logged, but has {feature}"
         return None
-
-
-def _is_free(name: str) -> bool:
-    try:
-        return names(parse_formula(name)) == {name}
-    except ExpressionError:
-        return False

@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from question_bank.exhibits.files import numbers_as_csv
 from question_bank.language.errors import AuthorError, at
 from question_bank.loading import MAX_DATA_BYTES, MAX_FILE_BYTES, decode, read_file, read_toml
-from tutor.authoring.datasets.columns import as_csv
 from tutor.spreadsheets import TableError, read_table
 
 MAX_ENTRIES = 20_000  # a zip of a working copy holds git's own files too
@@ -166,4 +166,4 @@ def _used_columns(scenario: bytes, data: bytes, path: str) -> bytes:
         raise AuthorError(
             f"it has none of the scenario's columns, only {', '.join(table.header)[:200]}", file=path
         )
-    return as_csv({name: column.values for name, column in numbers.items()})
+    return numbers_as_csv({name: column.values for name, column in numbers.items()}).encode()

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from question_bank import expressions
-from question_bank.exhibits.software.printout import places_for
 from question_bank.exhibits.software.spelling import WORDS, spell
 from question_bank.expressions import Node
 from question_bank.expressions.tree import TWO, apply
-from question_bank.regression import Series, Term, log_base
+from question_bank.language.wording import places_for
+from question_bank.regression import Series, Term, ln_of_base, log_base
 from tutor.lab.errors import listed
 from tutor.lab.fitting import Fitted, is_two_valued
 
@@ -28,12 +28,6 @@ def figure(value: float, digits: int = 4, places: int = 0) -> str:
     if value and not 1e-6 <= abs(value) < 1e12:
         return f"{value:.{digits - 1}e}".replace("-", "−")
     return f"{value:,.{max(places, places_for(value, digits))}f}".replace("-", "−")
-
-
-def _rate(formula: Node) -> float | None:
-    """The natural log of a logged variable's base, which turns its units into natural logs."""
-    base = log_base(formula)
-    return None if base is None else 1.0 if base == "e" else math.log(float(base))
 
 
 def _subject(formula: Node) -> str:
@@ -67,7 +61,7 @@ class _Outcome:
 
 def meanings(fitted: Fitted, robust: bool) -> list[Meaning]:
     fit = fitted.fit
-    outcome = _Outcome(_subject(fit.outcome), _rate(fit.outcome))
+    outcome = _Outcome(_subject(fit.outcome), ln_of_base(fit.outcome))
     intercept, *slopes = fit.robust_terms if robust else fit.terms
     sentences = [_of_slope(fitted, outcome, *pair) for pair in zip(slopes, fit.predictors, strict=True)]
     everything = [(_of_intercept(fitted, outcome, intercept), ""), *sentences]
@@ -83,7 +77,7 @@ def _of_slope(fitted: Fitted, outcome: _Outcome, term: Term, series: Series) -> 
     ending = f", with {listed(held)} held fixed." if held else "."
     predicted = f"the prediction for {outcome.name} is"
 
-    if (rate := _rate(series.formula)) is not None:
+    if (rate := ln_of_base(series.formula)) is not None:
         exact = f"Where {x} is 1% higher, {predicted} "
         exact += outcome.with_interval(term, math.log(1.01) / rate) + ending
         exact += f" Where {x} is twice as high, it is {outcome.change(term.coef * math.log(2) / rate)}."

@@ -17,7 +17,7 @@ from question_bank.exhibits.plots.panel import (
     log_axis,
     points,
 )
-from question_bank.regression import Array, Fit, Prediction, log_base, lowess
+from question_bank.regression import Array, Fit, Prediction, ln_of_base, lowess
 from question_bank.regression.model import Rows
 
 RESIDUAL = "standardized residual"
@@ -132,11 +132,10 @@ def steps_across(x: Array) -> Array:
 
 def back_transform(fit: Fit, y: Array) -> Undo | None:
     """From the model's scale back to y, if the outcome is y or its log, perhaps shifted or reflected."""
-    base = log_base(fit.outcome)
-    rate = 1.0 if base in ("e", None) else math.log(float(base or 0))
+    rate = ln_of_base(fit.outcome)
 
     def unlogged(values: Array) -> Array:
-        return values if base is None else np.exp(rate * values)
+        return values if rate is None else np.exp(rate * values)
 
     inner, first, last = unlogged(fit.observed), y.argmin(), y.argmax()
     if inner[first] == inner[last]:

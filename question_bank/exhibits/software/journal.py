@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from question_bank.exhibits.frozen import Table
 from question_bank.exhibits.software import commands
-from question_bank.exhibits.software.printout import BLANK, MODEL_FIGURES, Printout, places_for
+from question_bank.exhibits.software.printout import BLANK, MODEL_FIGURES, Printout
+from question_bank.language.wording import places_for
 from question_bank.regression import Term
 
 _STARS = {0.001: "***", 0.01: "**", 0.05: "*"}

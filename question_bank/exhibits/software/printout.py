@@ -1,6 +1,5 @@
 """One fit on its way to the page: which figures are wanted, which are hidden, and how each was printed."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
@@ -68,8 +67,3 @@ class Printout:
 
     def _scope_name(self, figure: str) -> str:
         return f"robust_{figure}" if self.robust and figure in _CHANGED_BY_ROBUST_ERRORS else figure
-
-
-def places_for(value: float, digits: int) -> int:
-    """The decimal places at which a value shows this many significant digits."""
-    return max(0, digits - 1 - math.floor(math.log10(abs(value)))) if value and math.isfinite(value) else 0

@@ -4,7 +4,8 @@ import math
 
 from question_bank.exhibits.frozen import Console
 from question_bank.exhibits.software import commands
-from question_bank.exhibits.software.printout import BLANK, MODEL_FIGURES, Printout, places_for
+from question_bank.exhibits.software.printout import BLANK, MODEL_FIGURES, Printout
+from question_bank.language.wording import places_for
 
 _STUB = 12
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from question_bank.exhibits.frozen import Console
 from question_bank.exhibits.software import commands
-from question_bank.exhibits.software.printout import BLANK, MODEL_FIGURES, Printout, places_for
+from question_bank.exhibits.software.printout import BLANK, MODEL_FIGURES, Printout
+from question_bank.language.wording import places_for
 
 _HEADINGS = {"coef": "coef", "se": "std err", "t": "t", "p": "P>|t|", "lower": "[0.025", "upper": "0.975]"}
 _NARROWEST_STUB = 10

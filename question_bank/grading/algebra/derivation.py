@@ -25,6 +25,7 @@ from question_bank.grading.algebra.key import (
 )
 from question_bank.grading.algebra.rounded_constants import rounding_in
 from question_bank.grading.bases import with_other_bases
+from question_bank.grading.diagnoses import advice, diagnosed
 from question_bank.grading.forms import FORMS, types_back
 from question_bank.grading.key import Key
 from question_bank.grading.results import (
@@ -36,8 +37,6 @@ from question_bank.grading.results import (
     Reading,
     Result,
     Rules,
-    advice,
-    diagnosed,
 )
 from question_bank.grading.shapes import shape
 

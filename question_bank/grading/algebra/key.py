@@ -27,6 +27,7 @@ from question_bank.grading.algebra.equivalence import Comparison, LastingFunctio
 from question_bank.grading.algebra.functions import Budget, Function, OutOfWork
 from question_bank.grading.algebra.rounded_constants import rounding_in
 from question_bank.grading.bases import with_other_bases
+from question_bank.grading.diagnoses import diagnosed
 from question_bank.grading.forms import FORMS, is_plain_number, types_back
 from question_bank.grading.key import Key, Solutions, answer_start, no_value, wrong_form
 from question_bank.grading.results import (
@@ -39,7 +40,6 @@ from question_bank.grading.results import (
     Reading,
     Result,
     Rules,
-    diagnosed,
     with_notes,
 )
 
@@ -108,8 +108,7 @@ class ExpressionKey(Key):
         self.unit = fields.text(line.get("unit"), "unit")
         self.tolerance = fields.tolerance(line)
         self.form = fields.choice(line, "form", FORMS)
-        original = line.get("original")
-        self.original = None if original is None else fields.formula(original, "original", None)
+        self.original = fields.original(line)
         self.instruction = FORMS[self.form].instruction if self.form else ""
 
     def _function(self, text: str, rules: Rules, budget: Budget) -> tuple[Function, tuple[str, ...]]:

@@ -6,9 +6,10 @@ from decimal import Decimal
 from question_bank.expressions import Node, NoValue, number
 from question_bank.expressions.constants import EXACT
 from question_bank.grading import fields
+from question_bank.grading.diagnoses import advice, diagnosed
 from question_bank.grading.forms import FORMS, types_back
 from question_bank.grading.key import Key, Solutions, answer_start, wrong_form
-from question_bank.grading.numbers.precision import Precision, gap, to_digits, within, written
+from question_bank.grading.numbers.precision import Precision, gap, to_significant, within, written
 from question_bank.grading.numbers.quantities import Quantity, QuantityReader, word_amount
 from question_bank.grading.numbers.slips import Target
 from question_bank.grading.numbers.units import standard_name
@@ -19,8 +20,6 @@ from question_bank.grading.results import (
     Reading,
     Result,
     Rules,
-    advice,
-    diagnosed,
     with_notes,
 )
 
@@ -47,8 +46,7 @@ class NumberKey(Key):
         self.reader = QuantityReader(self.unit, tuple([fields.text(each, "unit_words") for each in words]))
         self.subject = fields.text(line.get("subject"), "subject")
         self.form = fields.choice(line, "form", FORMS)
-        original = line.get("original")
-        self.original = None if original is None else fields.formula(original, "original", None)
+        self.original = fields.original(line)
         self.solutions = solutions = Solutions(line, self._target)
         for field, target in [
             ("key", solutions.exact[0]),
@@ -184,5 +182,5 @@ class NumberKey(Key):
         sentence = f"{both}, a gap of {written(gap(shown_exact, shown_rough))}{gap_suffix}"
         if not exact:
             return f"{sentence}."
-        share = to_digits(gap(exact, rough) / exact.copy_abs() * 100, 2)
+        share = to_significant(gap(exact, rough) / exact.copy_abs() * 100, 2)
         return f"{sentence} ({written(share)}% of the exact value)."

@@ -11,7 +11,7 @@ from question_bank.grading.results import PartError
 _MOST_DIGITS = 50
 
 
-def to_digits(amount: Decimal, digits: int) -> Decimal:
+def to_significant(amount: Decimal, digits: int) -> Decimal:
     return round_to(amount, amount.adjusted() - digits + 1)
 
 

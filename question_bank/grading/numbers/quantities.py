@@ -9,7 +9,7 @@ from question_bank.expressions.constants import EXACT
 from question_bank.expressions.tree import apply
 from question_bank.grading.forms import is_plain_number
 from question_bank.grading.key import no_value
-from question_bank.grading.numbers.precision import to_digits, written
+from question_bank.grading.numbers.precision import to_significant, written
 from question_bank.grading.numbers.units import STANDARD, words_of
 from question_bank.grading.numbers.wording import Wording
 
@@ -104,7 +104,7 @@ class QuantityReader:
         if self._shift(unit) and is_plain_number(
             tree
         ):  # a calculation is not worked out: that is the question
-            latex += f" = {written(to_digits(amount, 12).normalize())}{self._unit_latex(self.unit)}"
+            latex += f" = {written(to_significant(amount, 12).normalize())}{self._unit_latex(self.unit)}"
         return latex
 
     def _shift(self, typed: str) -> int:

@@ -11,7 +11,7 @@ from question_bank.expressions.constants import fold_authors_functions
 from question_bank.expressions.estimates import estimate
 from question_bank.expressions.tree import replace, significant_digits
 from question_bank.grading.bases import with_other_bases
-from question_bank.grading.numbers.precision import Precision, to_digits, within
+from question_bank.grading.numbers.precision import Precision, to_significant, within
 from question_bank.grading.numbers.quantities import Amount
 
 _EARLY_ROUNDING_REACH = Decimal("0.05")
@@ -93,13 +93,13 @@ class Target:
         inner += [
             Node(node.op, node.args[:size]) for node in walk(formula) for size in range(2, len(node.args))
         ][:_LARGEST_FORMULA]
-        variants = [
+        formulas = [
             _with(formula, node, number(rounded))
             for node in dict.fromkeys(inner)
             for amount in _values([node])
-            for rounded in {to_digits(amount, digits) for digits in _EARLY_ROUNDING_DIGITS} - {amount}
+            for rounded in {to_significant(amount, digits) for digits in _EARLY_ROUNDING_DIGITS} - {amount}
         ]
-        return {each for each in _values(variants) if within(each, self.amount, _EARLY_ROUNDING_REACH)}
+        return {each for each in _values(formulas) if within(each, self.amount, _EARLY_ROUNDING_REACH)}
 
 
 def _with(formula: Node, old: Node, new: Node) -> Node:

@@ -1,6 +1,5 @@
 """Names under a role: `x.label`, `y.mean_with_unit`, `group.level1`."""
 
-import math
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ import numpy as np
 
 from question_bank.language.errors import Redraw
 from question_bank.language.scope import Measured, Value
-from question_bank.language.wording import is_short
+from question_bank.language.wording import is_short, places_for
 from question_bank.regression.diagnostics import Array, Distribution
 from question_bank.regression.landmarks import round_steps, round_value, typical_values
 from question_bank.regression.names.of_values import AMOUNTS, look_up_in_values, measured_to
@@ -82,12 +81,12 @@ class Observed:
         """Enough for three digits of a typical value, and two of the spread."""
         spread = float(self.values.std())
         typical = float(np.median(np.abs(self.values))) or spread
-        return self._for_money(max(_places(typical, 3), _places(spread, 2)))
+        return self._for_money(max(places_for(typical, 3), places_for(spread, 2)))
 
     @property
     def fine_decimals(self) -> int:
         """Enough to tell the exact effect of a 10% change in a predictor from the rule of thumb."""
-        return self._for_money(_places(float(self.values.std()), 4))
+        return self._for_money(places_for(float(self.values.std()), 4))
 
     def _for_money(self, places: int) -> int:
         return 2 if places == 1 and self.variable.unit.symbol else places
@@ -108,10 +107,6 @@ class Observed:
 
     def _rounded(self, value: float) -> Measured:
         return measured_to(value, self.decimals)
-
-
-def _places(size: float, digits: int) -> int:
-    return max(digits - 1 - math.floor(math.log10(size)), 0)
 
 
 WORDS: dict[str, Callable[[Variable], Value]] = {

@@ -13,7 +13,8 @@ import pytest
 from pydantic import TypeAdapter
 
 from question_bank.exhibits import Exhibit, to_text
-from question_bank.expressions import evaluate_columns, parse_formula
+from question_bank.expressions import parse_formula
+from question_bank.expressions.columns import evaluate_columns
 from question_bank.language.scope import Scope
 from question_bank.loading import read_toml
 from question_bank.regression import Fit, Model, Scenario, Series

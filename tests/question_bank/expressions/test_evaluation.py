@@ -6,19 +6,18 @@ import pytest
 
 from question_bank.expressions import (
     NoValue,
-    evaluate_columns,
-    exact_form,
     holds,
     names,
     number,
     parse_formula,
-    refutes,
     substitute,
     tidy,
     to_latex,
     to_text,
     value,
 )
+from question_bank.expressions.columns import evaluate_columns
+from question_bank.expressions.symbolic import refutes
 
 
 @pytest.mark.parametrize(
@@ -140,10 +139,3 @@ def test_sympy_refutes_on_the_domain_only():
     assert not refutes(*pair, {"x": "positive"})
     assert not refutes(*pair, {"x": [0.5, 2]})
     assert refutes(parse_formula("x*y"), parse_formula("x*y + 1e-20"), {})
-
-
-@pytest.mark.parametrize(
-    ("formula", "exact"), [("log(8, 4)", "3/2"), ("exp(2*ln(3))", "9"), ("1 - 4/3", "-1/3")]
-)
-def test_exact_form(formula, exact):
-    assert to_text(exact_form(parse_formula(formula))) == exact

@@ -1,6 +1,6 @@
 import pytest
 
-from question_bank.grading import PartError, check_derivation, prepare
+from question_bank.grading import PartError, prepare
 
 VARIABLES = {"a": "real", "b": "real", "x": "positive", "y": "positive", "z": "positive"}
 UNLOG = {"start": "ln(y) = a + b*x", "key": "y = exp(a)*exp(b)^x"}
@@ -21,7 +21,7 @@ STEP = {
 
 
 def mark(part, *lines):
-    return check_derivation({"variables": VARIABLES, **part}, "\n".join(lines))
+    return prepare({"kind": "derivation", "variables": VARIABLES, **part}).mark("\n".join(lines))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import question_bank
 from question_bank.expressions import parse_formula, parse_response
-from question_bank.grading import check_derivation, prepare
+from question_bank.grading import prepare
 from question_bank.grading.forms import FORMS
 from tutor.cli import main
 
@@ -66,7 +66,10 @@ def test_working():
         "variables": dict.fromkeys("abxy", "real"),
     }
     assert (
-        check_derivation(part, re.search(r"```text\n(.*?)```", page("answers.md"), re.DOTALL)[1]).score == 1
+        prepare({"kind": "derivation", **part})
+        .mark(re.search(r"```text\n(.*?)```", page("answers.md"), re.DOTALL)[1])
+        .score
+        == 1
     )
 
 

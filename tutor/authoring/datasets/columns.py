@@ -3,13 +3,13 @@
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import nan
 
 import numpy as np
 
-from question_bank.expressions import ExpressionError, names, parse_formula
+from question_bank.expressions import is_free_name
 from question_bank.regression import Array
 from question_bank.regression.table import MAX_ROWS, MIN_ROWS
 from tutor.spreadsheets import Table, TableError, is_gap
@@ -103,18 +103,6 @@ def software_names(headings: Mapping[str, str]) -> dict[str, str]:
         plain = unicodedata.normalize("NFKD", heading).encode("ascii", "ignore").decode()
         name = "_".join(re.findall(r"[A-Za-z0-9]+", plain))[:30].strip("_") or role
         name = name if name[0].isalpha() else f"v{name}"
-        name = name if _is_free(name) else f"{name}_value"
+        name = name if is_free_name(name) and name not in _RESERVED else f"{name}_value"
         found[role] = f"{name[:22]}_{role}" if name in found.values() else name
     return found
-
-
-def _is_free(name: str) -> bool:
-    try:
-        return name not in _RESERVED and names(parse_formula(name)) == {name}
-    except ExpressionError:
-        return False
-
-
-def as_csv(columns: Mapping[str, Iterable[float]]) -> bytes:
-    cells = ([repr(float(value)).removesuffix(".0") for value in values] for values in columns.values())
-    return "".join(",".join(row) + "\n" for row in (columns, *zip(*cells, strict=True))).encode()

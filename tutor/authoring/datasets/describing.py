@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from question_bank.exhibits.files import numbers_as_csv
 from question_bank.language.errors import AuthorError
 from question_bank.loading import FORMAT, read_scenario
 from question_bank.regression.scenario import MAX_SAMPLE
 from question_bank.regression.table import MIN_ROWS
-from tutor.authoring.datasets.columns import ROLES, Chosen, as_csv, choose, software_names
+from tutor.authoring.datasets.columns import ROLES, Chosen, choose, software_names
 from tutor.authoring.datasets.measuring import FEW_ROWS, Candidate, Measures
 from tutor.authoring.toml_editing import rewritten, table_of
 from tutor.spreadsheets import Table
@@ -136,7 +137,9 @@ class Description:
         if not self.is_whole:
             table["params"]["n"] = {"one_of": [self.n]}
         text = rewritten(source, {key: value for key, value in table.items() if value != {}})
-        data = as_csv({self.measures.names[role]: values for role, values in self.chosen.values.items()})
+        data = numbers_as_csv(
+            {self.measures.names[role]: values for role, values in self.chosen.values.items()}
+        ).encode()
         read_scenario(name, text.encode(), data)
         return text, data
 
