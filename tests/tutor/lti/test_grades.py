@@ -245,3 +245,9 @@ def test_a_deleted_quizs_link_and_column_never_pass_to_the_next(
     assert "quiz is not in the course" in arrive("sam", link=0)[1].text
     later(timedelta(hours=4))
     assert linked.scores == []
+
+
+@pytest.mark.parametrize(("action", "field"), [("resend", "column"), ("columns", "forget")])
+def test_a_number_that_no_row_can_have_is_passed_over(linked, classroom, session, action, field):
+    url = f"{classroom.url}/lms/{session.scalar(sa.select(LmsCourse.id))}/{action}"
+    assert classroom.instructor.send(url, {field: 10**30}).status_code == 200

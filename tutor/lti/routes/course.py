@@ -28,6 +28,7 @@ from tutor.quizzes.timetable import quizzes_of
 from tutor.refusal import Refused
 from tutor.web.access import allow
 from tutor.web.pages import saved
+from tutor.web.row_ids import row_id
 
 blueprint = Blueprint("lms", __name__, url_prefix="/courses/<int:course_id>/lms")
 _LISTED = 100
@@ -68,7 +69,7 @@ def index(course_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:link_id>/resend")
 @allow(course_staff)
 def resend(course_id: int, link_id: int) -> ResponseReturnValue:
-    column = request.form.get("column", type=int)
+    column = request.form.get("column", type=row_id)
     which = Delivery.column_id == column if column else _is_unsent()
     deliveries.resend(db.session, _link(link_id), which & _is_visible())
     return saved("They will be sent again in a moment.", ".index", course_id=course_id)
@@ -88,7 +89,7 @@ def change_columns(course_id: int, link_id: int) -> ResponseReturnValue:
     link = _link(link_id)
     lock(db.session, link)
     own = sa.select(GradeColumn).filter_by(lms_course_id=link.id)
-    if column := db.session.scalar(own.filter_by(id=request.form.get("forget", 0, type=int))):
+    if column := db.session.scalar(own.filter_by(id=request.form.get("forget", 0, type=row_id))):
         db.session.delete(column)
     quiz = targets.quiz_of(db.session, link.course, request.form.get("add", ""))
     if quiz and not db.session.scalar(own.filter_by(quiz_id=quiz.id)):
@@ -103,7 +104,7 @@ def settle(course_id: int, link_id: int) -> ResponseReturnValue:
     link = _link(link_id)
     lock(db.session, link.course)
     person = places.person_in(db.session, link, request.form["subject"]) or abort(404)
-    place_id = request.form.get("place", type=int)
+    place_id = request.form.get("place", type=row_id)
     place = visible_person(place_id) if place_id else None
     if person.launched_at or (place and place not in places.FreePlaces(db.session, link).resembling(person)):
         raise Refused("That has been settled already.")
