@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from tutor.authoring import publishing
+from tutor.authoring import checking
 from tutor.authoring.revisions import latest_of
 from tutor.authoring.routes.files import STARTER
 from tutor.courses.bank import bank_of
@@ -53,8 +53,8 @@ class Author:
 
     def wait(self):
         self.session.expire_all()
-        while publishing.next_waiting(self.session, self.classroom.id):
-            publishing.finish_check(self.session, self.classroom.id, patience=1)
+        while checking.next_waiting(self.session, self.classroom.id):
+            checking.finish_check(self.session, self.classroom.id, patience=1)
 
     def write(self, name, text=EXAMPLE, action="publish", base=None):
         if self.file(name) is None:

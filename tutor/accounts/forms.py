@@ -100,6 +100,16 @@ class AccountNameForm(FlaskForm):  # type: ignore[misc]
 class SignInForm(AccountNameForm):
     password = _current_password("Password")
 
+    def proven_user(self) -> User | None:
+        """The account that was named, if the password is its own."""
+        if not self.validate_on_submit():
+            return None
+        user = find_user(db.session, self.username.data)
+        if check_password(db.session, user, self.username.data, self.password.data):
+            return user
+        self.password.errors.append("That password does not go with that username or email.")
+        return None
+
 
 class ResetPasswordForm(FlaskForm):  # type: ignore[misc]
     password = _new_password("New password")

@@ -16,10 +16,9 @@ from tutor.accounts.forms import (
     SignUpForm,
 )
 from tutor.accounts.links import Purpose
-from tutor.accounts.passwords import check_password
 from tutor.accounts.recovery import mail_reset_link
 from tutor.accounts.signing_in import refuse_link, register, replace_password, switch_to
-from tutor.accounts.users import find_user, has_admin
+from tutor.accounts.users import has_admin
 from tutor.db import db
 from tutor.mail import mail_is_on
 from tutor.models import Instructor, Membership
@@ -54,13 +53,10 @@ def sign_in() -> ResponseReturnValue:
     if members(visitor()) and request.method == "GET":
         return _go_on()
     form = SignInForm()
-    if form.validate_on_submit():
-        user = find_user(db.session, form.username.data)
-        if check_password(db.session, user, form.username.data, form.password.data) and user:
-            switch_to(user)
-            db.session.commit()
-            return _go_on()
-        form.password.errors.append("That password does not go with that username or email.")
+    if user := form.proven_user():
+        switch_to(user)
+        db.session.commit()
+        return _go_on()
     return page("sign_in", form=form)
 
 

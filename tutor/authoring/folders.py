@@ -1,7 +1,6 @@
 """A course's files as a folder or a zip: questions/NAME.toml, scenarios/NAME.toml and scenarios/NAME.csv."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -9,10 +8,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from question_bank.exhibits.files import numbers_as_csv
 from question_bank.language.errors import AuthorError, at
-from question_bank.loading import MAX_DATA_BYTES, MAX_FILE_BYTES, decode, read_file, read_toml
-from tutor.spreadsheets import TableError, read_table
+from question_bank.loading import MAX_DATA_BYTES, MAX_FILE_BYTES, decode, read_file
+from tutor.authoring.datasets.trimming import used_columns
 
 MAX_ENTRIES = 20_000  # a zip of a working copy holds git's own files too
 MAX_CONTENT_FILES = 600
@@ -124,7 +122,7 @@ def gather(entries: Iterable[Entry]) -> Files:
             if b"\0" in found[path]:
                 raise AuthorError("the file is not UTF-8 text; save it as UTF-8")
             if path.startswith("scenarios/") and (data := path.removesuffix("toml") + "csv") in files:
-                found[data] = _used_columns(found[path], files[data], data)
+                found[data] = used_columns(found[path], files[data], data)
     return found
 
 
@@ -138,32 +136,3 @@ def _proper_path(given: str) -> str | None:
     if path.suffix != ".toml" or path.name == "pyproject.toml":
         return None
     return f"{'misconceptions' if path.parent.name == 'misconceptions' else 'questions'}/{path.name}"
-
-
-def _used_columns(scenario: bytes, data: bytes, path: str) -> bytes:
-    declared = read_toml(scenario)
-    columns = declared.get("columns")
-    columns = {n: c for n, c in columns.items() if isinstance(c, dict)} if isinstance(columns, dict) else {}
-    formulas = [declared.get("keep"), *(column.get("formula", name) for name, column in columns.items())]
-    used = set(re.findall(r"\w+", " ".join(formula for formula in formulas if isinstance(formula, str))))
-    try:
-        table = read_table(data)
-    except TableError as error:
-        raise AuthorError(str(error), file=path) from error
-    # A heading in another letter case will do, unless the table has the exact one too.
-    unfound = {name.lower(): name for name in sorted(used.difference(table.header))}
-    names = {each: each if each in used else unfound.get(each.lower()) for each in table.header}
-    numbers = {name: table.numbers(heading) for heading, name in names.items() if name}
-    if len(numbers) < sum(map(bool, names.values())):
-        raise AuthorError("two headings differ only in their letter case; rename one", file=path)
-    if skipped := next((note for note in table.notes if "below the table" in note), None):
-        raise AuthorError(f"{skipped} Keep only the header and the rows.", file=path)
-    for name, column in numbers.items():
-        if column.problems or column.gaps:
-            fault = column.problems[0] if column.problems else f"line {column.gaps[0]} has a gap"
-            raise AuthorError(f"{fault}; mend or remove the row", name, path)
-    if not numbers:
-        raise AuthorError(
-            f"it has none of the scenario's columns, only {', '.join(table.header)[:200]}", file=path
-        )
-    return numbers_as_csv({name: column.values for name, column in numbers.items()}).encode()

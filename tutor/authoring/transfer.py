@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from sqlalchemy.orm import Session
 
 from question_bank.language.errors import AuthorError
-from tutor.authoring import publishing, revisions
+from tutor.authoring import checking, revisions
 from tutor.models import Course, FileKind, Revision
 
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
@@ -43,7 +43,7 @@ def import_files(
         data = files.get(kind.path(name, "csv"))
         revision = revisions.save(session, file, author_id, files[path].decode(), data=data)
         if revision is not old or publish:
-            publishing.request_check(session, revision, then_publish=publish)
+            checking.request_check(session, revision, then_publish=publish)
         if revision is not old:
             new.append(revision)
     return new

@@ -18,7 +18,7 @@ def command(direction: str, course_id: int, path: Path, drafts: bool) -> None:
     """
     from question_bank.language.errors import AuthorError
     from tutor.app import open_site
-    from tutor.authoring import folders, publishing, revisions, transfer
+    from tutor.authoring import checking, folders, revisions, transfer
     from tutor.db import db
     from tutor.models import Course
     from tutor.refusal import Refused
@@ -36,8 +36,8 @@ def command(direction: str, course_id: int, path: Path, drafts: bool) -> None:
         except (AuthorError, Refused, OSError) as error:
             raise click.ClickException(str(error)) from error
         db.session.commit()
-        while publishing.next_waiting(db.session, course_id):
-            publishing.finish_check(db.session, course_id, patience=1)
+        while checking.next_waiting(db.session, course_id):
+            checking.finish_check(db.session, course_id, patience=1)
         click.echo(f"Imported {len(new)} new or changed files.")
         db.session.expire_all()
         faults = [

@@ -7,6 +7,7 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from flask_wtf import FlaskForm
+from sqlalchemy.orm import Session
 from wtforms import (
     BooleanField,
     DateField,
@@ -20,9 +21,10 @@ from wtforms import (
 from wtforms.validators import DataRequired, InputRequired, Length, Optional, Regexp, ValidationError
 
 from tutor.accounts.users import canonical
+from tutor.courses.catalogue import create_course
 from tutor.courses.names import one_line
 from tutor.courses.rosters.columns import EMAIL, MAX_LENGTH
-from tutor.models import Course, Role
+from tutor.models import Course, Role, User, now
 
 _UNCHOSEN = SelectChoice("", "Choose…")
 _REGIONS = (
@@ -108,6 +110,12 @@ class _Course(FlaskForm):  # type: ignore[misc]
 
 class NewCourseForm(_Course):
     name = _name("Your name", "As your students will see it.")
+
+    def create(self, session: Session, instructor: User) -> Course:
+        course = self.course()
+        course.starts_on = now().astimezone(course.zone).date()
+        create_course(session, course, instructor, self.name.data)
+        return course
 
 
 class DetailsForm(_Course):

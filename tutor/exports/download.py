@@ -9,7 +9,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from tutor.courses.names import name_key
-from tutor.courses.rosters.columns import IDENTIFIERS, by_heading, comparable, is_header, plain
+from tutor.courses.rosters.columns import (
+    by_heading,
+    header_index,
+    identifiers_of,
+    plain,
+)
 from tutor.courses.rosters.reading import Entry, Roster, read_roster
 from tutor.models import Membership
 from tutor.reports.grades.forms import positive_number
@@ -125,12 +130,12 @@ def read_download(content: bytes) -> Download:
     if grid.delimiter is None:
         content = write_csv(grid.rows)
         grid = read_grid(content)
-    known = [len(by_heading(row)) if is_header(row) else 0 for row in grid.rows[:50]]
-    if not any(known) or grid.delimiter in (" ", "|"):
+    header_at = header_index(grid.rows)
+    if header_at is None or grid.delimiter in (" ", "|"):
         raise TableError(
             "This has no row of headings such as Student, Username or Email. Use the gradebook’s download."
         )
-    download = Download(content, grid, known.index(max(known)), read_roster(content))
+    download = Download(content, grid, header_at, read_roster(content))
     if not download.slots:
         raise TableError(
             "This has no column for grades. Make the assignments in your LMS, then download again."
@@ -150,7 +155,7 @@ def match(entries: Sequence[Entry], people: Sequence[Membership]) -> Matches:
     """Never a guess: a row that fits two students, or a student with two rows, is left alone."""
     index: dict[tuple[str, str], list[Membership]] = defaultdict(list)
     for person in people:
-        for key in [*_identifiers(person), ("name", name_key(person.name))]:
+        for key in [*identifiers_of(person), ("name", name_key(person.name))]:
             index[key].append(person)
 
     def candidates(entry: Entry, keys: list[tuple[str, str]]) -> set[Membership]:
@@ -159,7 +164,7 @@ def match(entries: Sequence[Entry], people: Sequence[Membership]) -> Matches:
     claims: dict[Membership, list[Entry]] = defaultdict(list)
     unplaced = []
     for entry in entries:
-        if len(found := candidates(entry, _identifiers(entry))) == 1:
+        if len(found := candidates(entry, identifiers_of(entry))) == 1:
             claims[found.pop()].append(entry)
         elif not found and entry.name:
             unplaced.append(entry)
@@ -177,14 +182,10 @@ def match(entries: Sequence[Entry], people: Sequence[Membership]) -> Matches:
     )
 
 
-def _identifiers(who: Entry | Membership) -> list[tuple[str, str]]:
-    return [(field, comparable(field, value)) for field in IDENTIFIERS if (value := getattr(who, field))]
-
-
 def _differ(entry: Entry, person: Membership) -> bool:
     """In the strongest identifier that both have. An email may change while a student's number does not."""
-    theirs = dict(_identifiers(person))
-    return next((value != theirs[field] for field, value in _identifiers(entry) if field in theirs), False)
+    theirs = dict(identifiers_of(person))
+    return next((value != theirs[field] for field, value in identifiers_of(entry) if field in theirs), False)
 
 
 def _split(record: str, delimiter: str) -> tuple[list[str], str]:

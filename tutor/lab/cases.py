@@ -100,24 +100,24 @@ def read_cases(table: Table, model: Specification, decimal_mark: str | None, ski
     groups = {term.args[0].text for term in model.terms if term.op == "factor"}
     for column in model.columns:
         numbers = table.numbers(column, decimal_mark) if holds_numbers(table, column) else None
-        if numbers is None or (numbers.problems and column in groups):
+        if numbers is None or (numbers.bad_cells and column in groups):
             columns[column], labels[column], merged = _read_groups(table.column(column))
             notes += [
                 f"In {column}, “{other}” was counted as “{label}”." for other, label in islice(merged, 3)
             ]
             faults[f"a gap in {column}"] = lines[np.isnan(columns[column])].tolist()
             continue
-        if unclear := [problem for problem in numbers.problems if problem.ambiguous]:
+        if unclear := [bad for bad in numbers.bad_cells if bad.ambiguous]:
             raise UnclearDecimals(f"In {column}, {unclear[0]}.")
-        if numbers.problems and not skip_bad_rows:
-            problems = listed([str(problem) for problem in numbers.problems], 3)
+        if numbers.bad_cells and not skip_bad_rows:
+            places = listed([str(bad) for bad in numbers.bad_cells], 3)
             raise BadRows(
-                f"{column} is a column of numbers with text in it, on {problems}. Correct or empty each cell."
+                f"{column} is a column of numbers with text in it, on {places}. Correct or empty each cell."
             )
         columns[column] = np.array(numbers.values)
         notes += [f"In {column}: {note}" for note in numbers.notes]
         faults[f"a gap in {column}"] = numbers.gaps
-        faults[f"text in {column}"] = [problem.line for problem in numbers.problems]
+        faults[f"text in {column}"] = [bad.line for bad in numbers.bad_cells]
 
     usable = ~np.any(np.isnan(list(columns.values())), axis=0)
     for formula in (model.outcome, *model.terms) if skip_bad_rows else ():

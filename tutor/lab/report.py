@@ -45,7 +45,7 @@ class ModelReport:
     shape: str
     formula: str
     chosen: bool
-    problem: str = ""
+    error: str = ""
     meanings: list[Meaning] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     output: Frozen | None = None
@@ -58,7 +58,7 @@ class Report:
     rows: int = 0
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    problem: str = ""
+    error: str = ""
     rows_used: int = 0
     models: list[ModelReport] = field(default_factory=list)
     comparison: Frozen | None = None
@@ -82,7 +82,7 @@ def _make_report(source: Source, choice: Choice) -> Report:
     try:
         table = source.table()
     except TableError as error:
-        return Report(problem=str(error))
+        return Report(error=str(error))
     report = Report(table.header, table.rows[:_PREVIEW_ROWS], len(table.rows), table.sheets, table.notes)
     if not (choice.formula if choice.formula is not None else choice.y and choice.x):
         return report
@@ -97,7 +97,7 @@ def _make_report(source: Source, choice: Choice) -> Report:
         if not any(isinstance(rival.result, Fitted) for rival in models):
             raise next(rival.result for rival in models if isinstance(rival.result, LabError))
     except LabError as error:
-        report.problem = _with_remedy(error)
+        report.error = _with_remedy(error)
         return report
     typed = model if choice.formula else None
     report.models = [_model_report(rival, rival.model == typed, choice) for rival in models]

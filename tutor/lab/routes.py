@@ -19,7 +19,7 @@ from tutor.lab.sources import Drawn, Source, Uploaded, scenario_menu
 from tutor.models import LabUpload
 from tutor.spreadsheets import MAX_BYTES, MAX_ROWS, TableError
 from tutor.web.access import allow, anyone
-from tutor.web.pages import saved
+from tutor.web.pages import page_in, saved
 from tutor.web.sessions import visitor, visitor_or_new_guest
 
 blueprint = Blueprint("lab", __name__, url_prefix="/lab", template_folder="templates")
@@ -30,20 +30,20 @@ _MAX_SEED = 1_000_000
 
 @blueprint.get("")
 @allow(anyone)
-def front(problem: str = "") -> ResponseReturnValue:
+def front(error: str = "") -> ResponseReturnValue:
     if (chosen := request.args.get("scenario")) in builtin().scenarios:
         return redirect(url_for(".scenario", scenario_id=chosen), 303)
     user = visitor()
-    page = render_template(
-        "lab/front.html",
-        problem=problem,
+    return page_in(
+        "lab",
+        "front",
+        error=error,
         subjects=scenario_menu(),
         uploads=uploads.uploads_of(db.session, user) if user else [],
         lifetime=uploads.LIFETIME,
         max_rows=MAX_ROWS,
         max_megabytes=MAX_BYTES // 1_000_000,
     )
-    return page, 422 if problem else 200
 
 
 @blueprint.post("/tables")

@@ -2,7 +2,7 @@
 
 from tutor.spreadsheets.formats import read_grid
 from tutor.spreadsheets.grid import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Grid, TableError
-from tutor.spreadsheets.numbers import Numbers, Problem, is_gap
+from tutor.spreadsheets.numbers import BadCell, Numbers, is_gap
 from tutor.spreadsheets.table import Table, find_table, read_table
 from tutor.spreadsheets.writing import Cell, stream_csv, stream_xlsx, write_csv
 
@@ -11,10 +11,10 @@ __all__ = [
     "MAX_CELLS",
     "MAX_COLUMNS",
     "MAX_ROWS",
+    "BadCell",
     "Cell",
     "Grid",
     "Numbers",
-    "Problem",
     "Table",
     "TableError",
     "find_table",

@@ -50,7 +50,7 @@ _LONGEST = 80
 
 
 @dataclass(frozen=True)
-class Problem:
+class BadCell:
     line: int
     value: str
     ambiguous: bool = False
@@ -64,9 +64,9 @@ class Problem:
 
 @dataclass(frozen=True)
 class Numbers:
-    values: list[float]  # one for each row; nan for a gap or a problem
+    values: list[float]  # one for each row; nan for a gap or a bad cell
     gaps: list[int]  # line numbers
-    problems: list[Problem]
+    bad_cells: list[BadCell]
     notes: tuple[str, ...]  # how doubtful cells were read, to show to the user
 
 
@@ -90,7 +90,7 @@ def read_numbers(
     """A cell such as 1,234 follows the rest of its column, else the mark that is `chosen` or `likely`."""
     values = [math.nan] * len(cells)
     gaps: list[int] = []
-    problems: list[Problem] = []
+    bad_cells: list[BadCell] = []
     doubtful: dict[int, dict[str, float]] = {}
     marks: set[str] = set()
     percents: list[int] = []
@@ -104,7 +104,7 @@ def read_numbers(
         elif is_gap(cell):
             gaps.append(lines[index])
         elif not (found := _readings(cell)):
-            problems.append(Problem(lines[index], cell))
+            bad_cells.append(BadCell(lines[index], cell))
         else:
             if "%" in cell:
                 percents.append(index)
@@ -117,7 +117,7 @@ def read_numbers(
     notes = []
     mark = next(iter(marks)) if len(marks) == 1 else chosen or (None if marks else likely)
     if mark is None:
-        problems += [Problem(lines[index], cells[index], ambiguous=True) for index in doubtful]
+        bad_cells += [BadCell(lines[index], cells[index], ambiguous=True) for index in doubtful]
     else:
         for index, found in doubtful.items():
             values[index] = found[mark]
@@ -128,7 +128,7 @@ def read_numbers(
         notes.append(
             f"Percent signs were dropped: “{cells[percents[0]]}” counts as {values[percents[0]]:.15g}."
         )
-    return Numbers(values, gaps, sorted(problems, key=lambda problem: problem.line), tuple(notes))
+    return Numbers(values, gaps, sorted(bad_cells, key=lambda bad: bad.line), tuple(notes))
 
 
 def _readings(cell: str) -> dict[str, float]:

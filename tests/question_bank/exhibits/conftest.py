@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import tomllib
 from decimal import Decimal
-from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,12 +11,12 @@ import numpy as np
 import pytest
 from pydantic import TypeAdapter
 
+from question_bank.bank import foundation
 from question_bank.exhibits import Exhibit, to_text
 from question_bank.expressions import parse_formula
 from question_bank.expressions.columns import evaluate_columns
 from question_bank.language.scope import Scope
-from question_bank.loading import read_toml
-from question_bank.regression import Fit, Model, Scenario, Series
+from question_bank.regression import Fit, Model, Series
 
 ROOT = Path(__file__).parents[3]
 EXHIBIT = TypeAdapter(Exhibit)
@@ -25,13 +24,6 @@ MANUAL = tomllib.loads(
     "\n".join(re.findall(r"```toml\n(.*?)```", (ROOT / "docs/exhibits.md").read_text("utf-8"), re.DOTALL)),
     parse_float=Decimal,
 )
-
-
-@cache
-def _scenario(name):
-    return Scenario.model_validate(
-        read_toml((ROOT / f"question_bank/content/scenarios/{name}.toml").read_bytes())
-    )
 
 
 @pytest.fixture
@@ -45,7 +37,7 @@ def show():
     """Freezes one exhibit on a real scenario, with the manual's models and any others."""
 
     def freeze(declared, style="r", scenario="wages", seed=1, pinned=None, **models):
-        scope, sample = Scope(pinned=pinned), _scenario(scenario).sample(random.Random(seed))
+        scope, sample = Scope(pinned=pinned), foundation().scenarios[scenario].sample(random.Random(seed))
         scope.attach(sample.lookup)
         models = MANUAL["models"] | models if scenario == "wages" else models
         fits = {name: Model.model_validate(model).fit(sample, scope) for name, model in models.items()}

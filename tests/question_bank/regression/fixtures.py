@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from question_bank.bank import foundation
 from question_bank.expressions import parse_formula
 from question_bank.language.scope import Scope
 from question_bank.regression import Fit, Model, Scenario, Series
@@ -21,10 +22,7 @@ def declared(text):
     return table
 
 
-BUILT_IN = {
-    path.stem: Scenario.model_validate(declared(path.read_text(encoding="utf-8")))
-    for path in sorted((ROOT / "question_bank/content/scenarios").glob("*.toml"))
-}
+BUILT_IN = foundation().scenarios
 SHAPES = {
     "linear": ("y", "x"),
     "log-linear": ("ln(y)", "x"),

@@ -30,13 +30,3 @@ def jobs(app, session):
         session.expire_all()
 
     return run
-
-
-@pytest.fixture
-def student(classroom):
-    return classroom.place("student")
-
-
-@pytest.fixture
-def other_student(classroom):
-    return classroom.place("other_student")

@@ -20,14 +20,6 @@ COPY = {
 }
 
 
-@pytest.fixture
-def admin(member, session):
-    client = member("root")
-    session.execute(sa.update(User).where(User.username == "root").values(is_admin=True))
-    session.commit()
-    return client
-
-
 def account_url(session, username):
     return f"/admin/accounts/{session.scalar(sa.select(User.id).where(User.username == username))}"
 
@@ -44,7 +36,9 @@ def test_an_administrator_teaches_and_makes_and_unmakes_instructors(admin, membe
 
 
 def test_an_administrator_cannot_remove_their_own_rights(admin, session):
-    assert "only by another" in text_of(admin.send(f"{account_url(session, 'root')}/rights", rights="member"))
+    assert "only by another" in text_of(
+        admin.send(f"{account_url(session, 'admin')}/rights", rights="member")
+    )
     assert admin.get("/admin").status_code == 200
 
 
@@ -60,7 +54,7 @@ def test_an_administrator_sees_inside_a_course_only_by_joining_its_staff(admin, 
     assert admin.get(classroom.url).status_code == 403
     assert "Ida Instructor · 2 students" in text_of(admin.get("/admin"))
     admin.send(f"/admin/courses/{classroom.id}/instructors")
-    assert "Instructor root" in text_of(classroom.student.get(classroom.url))
+    assert "Instructor admin" in text_of(classroom.student.get(classroom.url))
 
 
 def test_an_administrator_can_reset_an_instructor(admin, classroom, session, client):

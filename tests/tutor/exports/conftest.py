@@ -1,1 +1,1 @@
-from tests.tutor.reports.conftest import new_quiz, other_student, override, student  # noqa: F401
+from tests.tutor.reports.conftest import new_quiz, override  # noqa: F401

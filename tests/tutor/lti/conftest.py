@@ -6,18 +6,15 @@ from tests.clients import PASSWORD, hidden_field
 from tests.lms import Lms, key_pair
 from tests.quizzes import make_quiz, run_jobs
 from tutor.accounts.links import site_url
-from tutor.accounts.users import find_user
 from tutor.lti.targets import name_of
 
 
 @pytest.fixture
-def admin(member, session, monkeypatch):
+def admin(admin, monkeypatch):
+    """Its site signs with keys that are made once, since making one is slow."""
     numbers = count(10)
     monkeypatch.setattr("pylti1p3.dynamic_registration.generate_key_pair", lambda _: key_pair(next(numbers)))
-    client = member("admin")
-    find_user(session, "admin").is_admin = True
-    session.commit()
-    return client
+    return admin
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 import json
 import re
 
-import pytest
 import sqlalchemy as sa
 from click.testing import CliRunner
 
@@ -25,14 +24,6 @@ NOBODYS = """
     quizzes quiz_items section_dates outages categories quiz_categories practice_sets regrades saved_comments
     course_files revisions handouts handout_pieces signing_keys platforms lms_courses grade_columns
 """
-
-
-@pytest.fixture
-def admin(member, session):
-    client = member("admin")
-    find_user(session, "admin").is_admin = True
-    session.commit()
-    return client
 
 
 def test_every_table_is_either_covered_or_known_to_hold_nobodys_data():

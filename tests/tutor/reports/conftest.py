@@ -1,6 +1,6 @@
 import pytest
 
-from tests.tutor.quizzes.conftest import new_quiz, other_student, student  # noqa: F401
+from tests.tutor.quizzes.conftest import new_quiz  # noqa: F401
 from tutor.corrections.overrides import override_quiz
 from tutor.models import now
 

@@ -56,12 +56,12 @@ def test_spellings(cell, value):
     ],
 )
 def test_what_is_no_number_is_reported_with_its_line(cell):
-    assert [str(problem) for problem in numbers("1", cell).problems] == [f"line 3: “{cell}” is not a number"]
+    assert [str(bad) for bad in numbers("1", cell).bad_cells] == [f"line 3: “{cell}” is not a number"]
 
 
 def test_gaps():
     found = numbers("1", "", "NA", ".", "n/a", "#N/A", ".a", "2")
-    assert (found.gaps, found.problems) == ([3, 4, 5, 6, 7, 8], [])
+    assert (found.gaps, found.bad_cells) == ([3, 4, 5, 6, 7, 8], [])
 
 
 def test_a_doubtful_cell_follows_its_column():
@@ -78,7 +78,7 @@ def test_a_doubtful_column_follows_its_table_and_says_so():
 
 
 def test_with_nothing_to_go_by_the_user_decides():
-    (problem,) = numbers("5", "1,234").problems
-    assert (problem.line, problem.value, problem.ambiguous) == (3, "1,234", True)
+    (bad,) = numbers("5", "1,234").bad_cells
+    assert (bad.line, bad.value, bad.ambiguous) == (3, "1,234", True)
     assert numbers("1,234", mark=",").values == [1.234]
-    assert numbers("1,234", "0,5", "0.5").problems[0].ambiguous
+    assert numbers("1,234", "0,5", "0.5").bad_cells[0].ambiguous

@@ -48,11 +48,11 @@ def choose(table: Table, headings: Mapping[str, str], mark: str | None, coded_on
             numbers = table.numbers(heading, mark)
             values, gaps = numbers.values, numbers.gaps
             chosen.notes += [f"{heading}: {note}" for note in numbers.notes]
-            chosen.is_ambiguous |= any(problem.ambiguous for problem in numbers.problems)
-            unreadable = [problem for problem in numbers.problems if not problem.ambiguous]
+            chosen.is_ambiguous |= any(bad.ambiguous for bad in numbers.bad_cells)
+            unreadable = [bad for bad in numbers.bad_cells if not bad.ambiguous]
             if 2 * len(unreadable) > len(values):
                 raise TableError(f"The column {heading} does not hold numbers ({unreadable[0]}).")
-            faults |= {problem.line: f"{problem}, in {heading}" for problem in numbers.problems}
+            faults |= {bad.line: f"{bad}, in {heading}" for bad in numbers.bad_cells}
         faults = {line: f"line {line} has no value for {heading}" for line in gaps} | faults
         chosen.values[role] = np.array(values)
     whole = ~np.isnan(list(chosen.values.values())).any(axis=0)
@@ -66,7 +66,7 @@ def choose(table: Table, headings: Mapping[str, str], mark: str | None, coded_on
 
 def _group(table: Table, heading: str, coded_one: str, chosen: Chosen) -> tuple[list[float], list[int]]:
     numbers, cells = table.numbers(heading), table.column(heading)
-    if not numbers.problems:  # so that 1 and 1.0 are one level
+    if not numbers.bad_cells:  # so that 1 and 1.0 are one level
         cells = ["" if np.isnan(value) else f"{value:.15g}" for value in numbers.values]
     spellings = {cell.casefold(): cell for cell in reversed(cells) if not is_gap(cell)}
     chosen.levels = [spellings[level] for level in sorted(spellings)]

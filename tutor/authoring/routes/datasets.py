@@ -6,7 +6,7 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from question_bank.language.errors import AuthorError
-from tutor.authoring import publishing, revisions
+from tutor.authoring import checking, revisions
 from tutor.authoring.datasets.columns import ROLES
 from tutor.authoring.datasets.describing import DESIGNS, KINDS, Description, fields_of
 from tutor.authoring.routes.pages import PREFIX, own_file, page
@@ -17,6 +17,7 @@ from tutor.refusal import Refused
 from tutor.spreadsheets import MAX_BYTES, TableError, read_table
 from tutor.web.access import allow
 from tutor.web.pages import saved
+from tutor.web.row_ids import row_id
 from tutor.web.sessions import current_user
 
 blueprint = Blueprint("authoring_data", __name__, url_prefix=PREFIX)
@@ -55,7 +56,7 @@ def describe(course_id: int) -> ResponseReturnValue:
 
 
 def _revised() -> Revision | None:
-    if not 0 < (file_id := request.args.get("file", 0, type=int)) < 2**31:
+    if (file_id := request.args.get("file", type=row_id)) is None:
         return None
     file = own_file(file_id)
     if file.kind is not FileKind.SCENARIO:
@@ -77,5 +78,5 @@ def _save(about: Description, old: Revision | None) -> Revision:
             f"Someone else changed the same things. Yours is kept as revision {revision.number}: "
             "compare the two under Revisions."
         )
-    publishing.request_check(db.session, revision, then_publish=revision.text == text)
+    checking.request_check(db.session, revision, then_publish=revision.text == text)
     return revision

@@ -11,7 +11,7 @@ from question_bank.bank import Bank
 from question_bank.exhibits import STYLES
 from question_bank.language.errors import AuthorError
 from question_bank.question import Question, Task
-from tutor.authoring import publishing, revisions
+from tutor.authoring import checking, publishing, revisions
 from tutor.authoring.merging import difference
 from tutor.authoring.question_form import QuestionForm, row_count
 from tutor.authoring.routes.pages import MAX_EDIT_BYTES, PREFIX, own_file, page, sent_source, sent_text
@@ -22,6 +22,7 @@ from tutor.models import CourseFile, FileKind, Revision
 from tutor.refusal import Refused
 from tutor.web.access import allow
 from tutor.web.pages import saved
+from tutor.web.row_ids import row_id
 from tutor.web.sessions import current_user
 
 blueprint = Blueprint("authoring_editor", __name__, url_prefix=f"{PREFIX}/files/<int:file_id>")
@@ -34,7 +35,7 @@ _MOST_LISTED = 200
 def edit(course_id: int, file_id: int) -> ResponseReturnValue:
     file = own_file(file_id)
     if revisions.latest_of(db.session, file).is_waiting:
-        publishing.finish_check(db.session, course_id, patience=1.5)
+        checking.finish_check(db.session, course_id, patience=1.5)
     text = revisions.latest_of(db.session, file).text
     return _editor(file, text, file.latest, request.args.get("view", "form"))
 
@@ -59,7 +60,7 @@ def send(course_id: int, file_id: int) -> ResponseReturnValue:
         return _editor(file, text, theirs.number, view, clash=clash, is_unsaved=True)
     # What was merged in is more than the author saw, so they look before it is published.
     is_merged = revision.text != text
-    publishing.request_check(db.session, revision, then_publish=action == "publish" and not is_merged)
+    checking.request_check(db.session, revision, then_publish=action == "publish" and not is_merged)
     message = f"Saved as revision {revision.number}."
     if is_merged:
         message += (
@@ -73,7 +74,7 @@ def send(course_id: int, file_id: int) -> ResponseReturnValue:
 def history(course_id: int, file_id: int) -> ResponseReturnValue:
     file = own_file(file_id)
     query = sa.select(Revision).where(Revision.file_id == file.id).order_by(Revision.number.desc())
-    shown = _revision(file, min(max(request.args.get("number", file.latest, type=int), 0), 2**31 - 1))
+    shown = _revision(file, request.args.get("number", file.latest, type=row_id))
     before = db.session.scalar(query.where(Revision.number < shown.number, ~Revision.clashed).limit(1))
     lines = difference(before.text, shown.text) if before else []
     listed = db.session.scalars(query.limit(_MOST_LISTED)).all()
@@ -86,7 +87,7 @@ def restore(course_id: int, file_id: int, number: int) -> ResponseReturnValue:
     file = own_file(file_id)
     old = _revision(file, number)
     revision = revisions.save(db.session, file, current_user().id, old.text, data=old.data)
-    publishing.request_check(db.session, revision, then_publish=False)
+    checking.request_check(db.session, revision, then_publish=False)
     message = f"Revision {revision.number} is a copy of revision {number}."
     return saved(message, ".edit", course_id=course_id, file_id=file_id)
 

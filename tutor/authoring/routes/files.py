@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from question_bank.bank import builtin
 from question_bank.language.errors import AuthorError
-from tutor.authoring import folders, publishing, revisions, transfer
+from tutor.authoring import checking, folders, publishing, revisions, transfer
 from tutor.authoring.routes.pages import PREFIX, own_file, page
 from tutor.authoring.toml_editing import rewritten, table_of
 from tutor.courses.access import course_instructors, current_course
@@ -41,7 +41,7 @@ def field_id(name: str) -> str:
 @blueprint.get("")
 @allow(course_instructors)
 def index(course_id: int) -> ResponseReturnValue:
-    publishing.finish_check(db.session, course_id, patience=0.5)
+    checking.finish_check(db.session, course_id, patience=0.5)
     return page("index", latest=revisions.latest_revisions(db.session, course_id), built_in=builtin())
 
 

@@ -13,7 +13,7 @@ from question_bank import exhibits
 from question_bank.language.errors import AuthorError
 from question_bank.variant import Variant
 from tutor.attempts.files import send_exhibit
-from tutor.authoring import publishing, revisions, tasks
+from tutor.authoring import checking, revisions, tasks
 from tutor.authoring.routes.pages import MAX_EDIT_BYTES, PREFIX, own_file, page, sent_text
 from tutor.authoring.sandbox import Sandbox, Stopped
 from tutor.courses.access import course_instructors, current_course, current_membership
@@ -38,7 +38,7 @@ def draw(course_id: int, file_id: int) -> ResponseReturnValue:
     seed = request.form.get("seed", secrets.randbelow(10**6), type=int)
     try:
         own = revisions.latest_of(db.session, file).files | {file.kind.path(file.name): sent_text().encode()}
-        draft = publishing.draft_of(db.session, file, own)
+        draft = checking.draft_of(db.session, file, own)
         style = style if style in exhibits.STYLES else "r"
         content, faults = _sandbox.run(PREVIEW_SECONDS, tasks.preview, draft, seed, style)
     except (AuthorError, Stopped) as error:

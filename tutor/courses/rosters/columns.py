@@ -22,6 +22,7 @@ LABELS = {
 }
 IDENTIFIERS = ("canvas_id", "student_id", "email", "username")
 MAX_LENGTH = 200
+TOP_ROWS = 50  # where a header is looked for
 EMAIL = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 
 # Best first, spelt as `plain` leaves them. Moodle translates its headings.
@@ -69,6 +70,11 @@ def comparable(field: str, value: str) -> str:
     return value.casefold().lstrip("0") if field == "student_id" else value.casefold()
 
 
+def identifiers_of(record: object) -> list[tuple[str, str]]:
+    """Those that a roster's entry or a place in a course has, strongest first and as they are matched."""
+    return [(field, comparable(field, value)) for field in IDENTIFIERS if (value := getattr(record, field))]
+
+
 def by_heading(header: Sequence[str]) -> Columns:
     headings = [plain(cell[:100]) for cell in header]
     found: dict[str, tuple[int, int]] = {}
@@ -91,8 +97,14 @@ def by_heading(header: Sequence[str]) -> Columns:
     return columns
 
 
-def is_header(row: Sequence[str]) -> bool:
+def _is_header(row: Sequence[str]) -> bool:
     return bool(_PERSON & by_heading(row).keys()) and not any(EMAIL.fullmatch(cell) for cell in row)
+
+
+def header_index(rows: Sequence[Sequence[str]]) -> int | None:
+    """Of the row near the top that has the most headings that we know."""
+    known = [len(by_heading(row)) if _is_header(row) else 0 for row in rows[:TOP_ROWS]]
+    return known.index(max(known)) if any(known) else None
 
 
 def by_content(rows: Sequence[Sequence[str]], known: Columns, headed: bool, surname_first: bool) -> Columns:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session, selectinload
 from tutor.courses.catalogue import MAX_SECTIONS
 from tutor.courses.names import name_key
 from tutor.courses.people import drop, rename, withdraw_links
-from tutor.courses.rosters.columns import IDENTIFIERS, comparable
+from tutor.courses.rosters.columns import IDENTIFIERS, comparable, identifiers_of
 from tutor.courses.rosters.reading import Entry
 from tutor.models import Course, Membership, Section
 from tutor.refusal import Refused
@@ -54,7 +54,7 @@ def make_plan(session: Session, course: Course, entries: Sequence[Entry]) -> Pla
     people = session.scalars(
         listed.order_by(Membership.sort_key).options(selectinload(Membership.sections))
     ).all()
-    by_id = _candidates(entries, people, _identifiers)
+    by_id = _candidates(entries, people, identifiers_of)
     taken = {person for found in by_id for person in found}
     by_name = _candidates(entries, [person for person in people if person not in taken], _names)
     candidates = [
@@ -124,11 +124,7 @@ def carry_out(session: Session, course: Course, plan: Plan, leaving: list[Member
     drop(session, leaving)
 
 
-Clues = Iterator[tuple[str, str]]
-
-
-def _identifiers(record: Entry | Membership) -> Clues:
-    return ((name, comparable(name, value)) for name in IDENTIFIERS if (value := getattr(record, name)))
+Clues = Iterable[tuple[str, str]]
 
 
 def _names(record: Entry | Membership) -> Clues:
@@ -154,8 +150,8 @@ def _candidates(
 
 def _clashes(entry: Entry, person: Membership) -> set[str]:
     """The identifiers that both have, and that differ."""
-    held = dict(_identifiers(person))
-    return {name for name, value in _identifiers(entry) if held.get(name, value) != value}
+    held = dict(identifiers_of(person))
+    return {name for name, value in identifiers_of(entry) if held.get(name, value) != value}
 
 
 def _doubt(entry: Entry, found: list[Membership], claims: Counter[Membership]) -> str | None:
@@ -172,7 +168,7 @@ def _doubt(entry: Entry, found: list[Membership], claims: Counter[Membership]) -
     # A column of row numbers headed "ID" must not turn one student into another.
     has_name = entry.name and person.name not in (getattr(person, name) for name in IDENTIFIERS)
     strangers = has_name and set(name_key(entry.name).split()).isdisjoint(name_key(person.name).split())
-    agreements = len(set(_identifiers(entry)) & set(_identifiers(person)))
+    agreements = len(set(identifiers_of(entry)) & set(identifiers_of(person)))
     if agreements < 2 and (strangers or len(clashes) > 1):
         return f"shares an identifier with {person.name}, but seems to be someone else"
     return None

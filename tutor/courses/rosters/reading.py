@@ -9,11 +9,13 @@ from tutor.courses.rosters.columns import (
     IDENTIFIERS,
     LABELS,
     MAX_LENGTH,
+    TOP_ROWS,
     Columns,
     by_content,
     by_heading,
     comparable,
-    is_header,
+    header_index,
+    identifiers_of,
     plain,
 )
 from tutor.courses.rosters.typed_list import COLUMNS, HEADINGS, is_typed, people_in, title_count
@@ -60,7 +62,7 @@ def read_roster(source: bytes | str, chosen: Columns | None = None) -> Roster:
         or sum("".join(row).count("@") for row in grid.rows) > 5 * MAX_STUDENTS
     ):
         raise TableError(f"The list is too long: the limit is {MAX_STUDENTS:,} students.")
-    header_at, notes = _header_index(grid), []
+    header_at, notes = _find_header(grid), []
     if header_at is None and (titles := title_count(grid)):
         notes += [f"Skipped line {line}, above the list." for line in grid.lines[:titles]]
         grid = replace(grid, rows=grid.rows[titles:], lines=grid.lines[titles:])
@@ -106,11 +108,10 @@ def read_roster(source: bytes | str, chosen: Columns | None = None) -> Roster:
     return Roster(tuple(_merged(entries, notes)), tuple(notes), headings, columns)
 
 
-def _header_index(grid: Grid) -> int | None:
-    top = grid.rows[:50]
-    known = [len(by_heading(row)) if is_header(row) else 0 for row in top]
-    if any(known):
-        return known.index(max(known))
+def _find_header(grid: Grid) -> int | None:
+    if (known := header_index(grid.rows)) is not None:
+        return known
+    top = grid.rows[:TOP_ROWS]
     # In a language that we do not know, the header is the full row above the first address.
     addresses = [any(EMAIL.fullmatch(cell) for cell in row) for row in top]
     if any(addresses) and (first := addresses.index(True)):
@@ -185,10 +186,7 @@ def _merged(entries: list[Entry], notes: list[str]) -> list[Entry]:
     merged: list[Entry] = []
     seen: dict[tuple[str, str], int] = {}
     for entry in entries:
-        keys = [
-            (field, comparable(field, value)) for field in IDENTIFIERS if (value := getattr(entry, field))
-        ]
-        keys = keys or [("name", entry.name.casefold())]
+        keys = identifiers_of(entry) or [("name", entry.name.casefold())]
         shared = [key for key in keys if key in seen]
         if not shared:
             merged.append(entry)

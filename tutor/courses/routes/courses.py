@@ -20,11 +20,11 @@ from tutor.courses.access import (
     site_instructors,
     visible_students,
 )
-from tutor.courses.catalogue import copy_course, create_course
+from tutor.courses.catalogue import copy_course
 from tutor.courses.forms import CopyForm, NewCourseForm
 from tutor.courses.routes.pages import page
 from tutor.db import db
-from tutor.models import Course, Membership, Role, User, now
+from tutor.models import Course, Membership, Role, User
 from tutor.refusal import Refused
 from tutor.web.access import allow, members
 from tutor.web.pages import saved
@@ -78,9 +78,7 @@ def new() -> ResponseReturnValue:
     form = NewCourseForm(name=latest and latest.name, time_zone=latest and latest.course.time_zone)
     if not form.validate_on_submit():
         return page("new", form=form)
-    course = form.course()
-    course.starts_on = now().astimezone(course.zone).date()
-    create_course(db.session, course, current_user(), form.name.data)
+    course = form.create(db.session, current_user())
     return saved("Your course is ready.", ".home", course_id=course.id)
 
 

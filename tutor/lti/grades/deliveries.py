@@ -122,9 +122,9 @@ def _review(session: Session, column: GradeColumn, who: sa.ColumnElement[bool]) 
 
 
 @job("lti-send", Lane.REMOTE)
-def send_next(session: Session, course_id: int) -> datetime | None:
+def send_next(session: Session, lms_course_id: int) -> datetime | None:
     """One score a run, so that courses take turns."""
-    waiting = sa.select(Delivery).join(GradeColumn).filter_by(lms_course_id=course_id)
+    waiting = sa.select(Delivery).join(GradeColumn).filter_by(lms_course_id=lms_course_id)
     first = session.scalar(
         waiting.where(Delivery.due_at.is_not(None)).order_by(Delivery.due_at, Delivery.id).limit(1)
     )
@@ -135,11 +135,11 @@ def send_next(session: Session, course_id: int) -> datetime | None:
         return due
     _review(session, first.column, LmsPerson.id == first.person_id)  # its release may have been taken back
     if delivery := session.get(Delivery, id, populate_existing=True):
-        _attempt(session, course, delivery)
+        _try_to_send(session, course, delivery)
     return now()
 
 
-def _attempt(session: Session, course: LmsCourse, delivery: Delivery) -> None:
+def _try_to_send(session: Session, course: LmsCourse, delivery: Delivery) -> None:
     unchanged = sa.update(Delivery).filter_by(id=delivery.id, revision=delivery.revision)
     tries = delivery.tries + 1
     try:

@@ -8,10 +8,8 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import TooManyRequests
 
 from tutor.accounts.forms import SignInForm
-from tutor.accounts.passwords import check_password
 from tutor.accounts.signing_in import switch_to
 from tutor.accounts.users import find_user
-from tutor.courses.catalogue import create_course
 from tutor.courses.forms import NewCourseForm
 from tutor.db import db, lock
 from tutor.jobs.table import ask
@@ -97,13 +95,10 @@ def _likely_accounts(course: LmsCourse | None, message: Message) -> tuple[User |
 
 def _proven(form: SignInForm, holder: User | None) -> User | None:
     """The password is asked for even of someone who is signed in: the computer may be shared."""
-    if not form.validate_on_submit():
-        return None
-    user = find_user(db.session, form.username.data)
+    user = None
     try:
-        if not check_password(db.session, user, form.username.data, form.password.data):
-            form.password.errors.append("That password does not go with that username or email.")
-        elif holder not in (None, user):
+        user = form.proven_user()
+        if user and holder not in (None, user):
             form.username.errors.append("That is not the account that you have in this course.")
     except TooManyRequests:
         form.password.errors.append("Too many wrong passwords were tried for this account. Try again later.")
@@ -122,10 +117,7 @@ def _link_course(launch: Launch, message: Message) -> ResponseReturnValue:
         return page("link_course", form=form, own=own, message=message)
     lock(db.session, launch.platform)
     if _linked(launch) is None:
-        if course is None:
-            course = form.course()
-            course.starts_on = now().astimezone(course.zone).date()
-            create_course(db.session, course, user, form.name.data)
+        course = course or form.create(db.session, user)
         db.session.add(
             LmsCourse(
                 platform=launch.platform, context_id=message.context_id, course=course, title=course.title
