@@ -21,7 +21,7 @@ from tutor.lab.routes import blueprint as lab
 from tutor.lessons.routes import blueprint as lessons
 from tutor.logs import start_logging
 from tutor.lti.routes import BLUEPRINTS as LTI
-from tutor.migrate import migrate
+from tutor.migrate import database_errors, migrate
 from tutor.models import Site
 from tutor.operations import housekeeping
 from tutor.operations.routes import BLUEPRINTS as OPERATIONS
@@ -74,6 +74,6 @@ def open_site() -> Flask:
     settings = load_settings()
     migrate(settings)
     app = create_app(settings)
-    with app.app_context():
+    with app.app_context(), database_errors(settings, "write to"):
         housekeeping.schedule(db.db.session)
     return app

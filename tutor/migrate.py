@@ -15,7 +15,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from tutor import archive
-from tutor.db import LOCK_WAIT_SECONDS, database_url, engine_options
+from tutor.db import database_url, engine_options
 from tutor.settings import Settings, SiteError
 
 # A wheel carries the migrations inside the package; a checkout has them beside it.
@@ -91,8 +91,8 @@ def exclusive_connection(settings: Settings) -> Iterator[sa.Connection]:
     with own_engine(settings).begin() as connection:
         if connection.dialect.name == "sqlite":
             # Foreign keys stay off here: SQLite alters a table by copying it, and the drop would cascade.
-            _use_write_ahead_log(connection)
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            _in_turn(connection, "PRAGMA journal_mode = WAL")
+            _in_turn(connection, "BEGIN IMMEDIATE")
         else:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_POSTGRESQL_LOCK)))
         yield connection
@@ -119,15 +119,15 @@ def _create_private(file: Path) -> None:
         raise SiteError(f"Cannot write to the data folder {file.parent}: {error.strerror}.") from error
 
 
-def _use_write_ahead_log(connection: sa.Connection) -> None:
-    # This is the one statement for which SQLite does not wait its turn.
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+def _in_turn(connection: sa.Connection, statement: str) -> None:
+    """Waits as long as it takes: saving and migrating a large site outlasts SQLite's own patience."""
+    began, has_said = time.monotonic(), False
     while True:
         try:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL").all()
-            return
+            return connection.exec_driver_sql(statement).close()
         except sa.exc.OperationalError as error:
-            busy = getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
-            if not busy or time.monotonic() > deadline:
+            if getattr(error.orig, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_BUSY:
                 raise
-            time.sleep(0.05)
+        if not has_said and (has_said := time.monotonic() - began > 1):
+            _log.warning("Waiting for another process to finish with the database.")
+        time.sleep(0.05)

@@ -1,5 +1,6 @@
 """`logtutor serve`: the whole site, on the production server."""
 
+import multiprocessing
 import os
 import socket
 import time
@@ -68,11 +69,19 @@ def _start_worker(settings: "Settings") -> "Flask":
     from tutor.app import create_app
     from tutor.logs import start_logging
 
+    Thread(target=_end_with_parent, daemon=True).start()
     start_logging()  # again, as the server has set up its own
     builtin()  # now, so that no student waits for it
     app = create_app(settings)
     app.extensions["jobs"].start()  # without waiting for a first request
     return app
+
+
+def _end_with_parent() -> None:
+    """A worker that outlived a killed server would keep its port from the next one."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _greet_when_ready(host: str, port: int, greeting: str) -> None:
@@ -106,9 +115,10 @@ def _prepare(app: "Flask", address: str) -> str:
     from tutor.accounts import links
     from tutor.accounts.users import has_admin
     from tutor.db import db
+    from tutor.migrate import database_errors
     from tutor.models import Site
 
-    with app.app_context():
+    with app.app_context(), database_errors(app.config["SETTINGS"], "write to"):
         db.session.execute(sa.update(Site).values(address=address))
         lines = [f"Logtutor is running at {address} (Ctrl+C stops it)", f"Database: {db.engine.url}"]
         if not has_admin(db.session):
