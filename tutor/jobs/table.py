@@ -23,6 +23,7 @@ from sqlalchemy.orm import Session
 from tutor.db import upsert_for
 from tutor.logs import describe
 from tutor.models import Job, now
+from tutor.web.outages import cause_of
 
 WHOLE_SITE = 1  # the subject of a job that is about no one row
 MAX_TRIES = 30  # with the waits below, these take about twenty hours
@@ -89,10 +90,13 @@ def run_next(session: Session, lane: Lane | None = None) -> bool:
         _put_back(session, taken, again, None)
     except Exception as error:
         session.rollback()
+        if isinstance(error, sa.exc.SQLAlchemyError) and cause_of(error):
+            # The site's fault and not the job's, so it neither waits ever longer nor is given up.
+            _put_back(session, taken, now() + _FIRST_WAIT, None)
+            raise
         _log.exception("The job %s %s failed.", taken.kind, taken.subject_id)
-        said = (
-            describe(error) if isinstance(error, sa.exc.StatementError) else str(error)
-        )  # it may quote a row
+        # A statement's error may quote a row.
+        said = describe(error) if isinstance(error, sa.exc.StatementError) else str(error)
         cause = " ".join(said.split())[:300] or type(error).__name__
         _put_back(session, taken, now() + wait_after(taken.tries) if taken.tries < MAX_TRIES else None, cause)
     return True

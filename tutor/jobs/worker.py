@@ -8,6 +8,8 @@ from flask import Flask
 
 from tutor.db import db
 from tutor.jobs.table import Lane, run_next
+from tutor.logs import describe
+from tutor.web.outages import cause_of
 
 _POLL_SECONDS = 1.0
 _OUTAGE_SECONDS = 5.0
@@ -44,8 +46,8 @@ class Worker:
             with self._app.app_context():
                 if not run_next(db.session, lane):
                     return _POLL_SECONDS
-        except Exception:  # the thread must outlive an outage of the database
-            self._app.logger.exception("Jobs could not be run.")
+        except Exception as error:  # the thread must outlive an outage of the database
+            self._app.logger.error("Jobs could not be run. %s", describe(error), exc_info=not cause_of(error))
             return _OUTAGE_SECONDS
         is_serving = self._asked_at > began - _POLL_SECONDS
         return min(time.monotonic() - began, _POLL_SECONDS) if is_serving else 0

@@ -8,7 +8,10 @@ const LONGEST_RETRY_MS = 5000;
 
 /** What the page is told: "change" when `status` changes, and "reply" with each of the server's replies. */
 export class Outbox extends EventTarget {
-  status = "saved"; // or saving, offline, signed-out, ended
+  status = "saved"; // or saving, offline, outage, signed-out, ended, stranded
+  cause = null; // of an outage, if the site has named it
+  isStored = true; // whether what is unsent would outlast this tab
+  #hasMetOutage = false; // since the last save
   #unsent = new Map(); // this tab's own, in case the browser refuses storage
   #queue = Promise.resolve();
   #timer;
@@ -40,7 +43,7 @@ export class Outbox extends EventTarget {
     this.stamp = Math.max(this.stamp + 1, this.now, (this.unsent.get(field)?.stamp ?? 0) + 1);
     const answer = { values, label, stamp: this.stamp };
     this.#unsent.set(field, answer);
-    storage((store) => store.setItem(this.prefix + field, JSON.stringify(answer)));
+    this.isStored = storage((store) => store.setItem(this.prefix + field, JSON.stringify(answer))) !== null;
     if (this.status === "saved") this.#report("saving");
     this.#waitingSince ??= Date.now();
     this.#later(Math.min(PAUSE_MS, this.#waitingSince + LONGEST_PAUSE_MS - Date.now()));
@@ -66,21 +69,26 @@ export class Outbox extends EventTarget {
     clearTimeout(this.#timer);
     this.#waitingSince = null;
     const sent = this.unsent;
+    const wasOnline = navigator.onLine;
     let reply;
     try {
       let response = await this.#post(sent);
       if (response.status === 400 && (await this.#renewToken())) response = await this.#post(sent);
       if (response.type === "opaqueredirect" || [400, 403, 404].includes(response.status)) return this.#fail("signed-out");
+      if (!response.ok) return this.#fail("outage", await causeIn(response));
       reply = await response.json();
     } catch {
-      return this.#fail("offline");
+      return this.#fail(wasOnline && navigator.onLine ? "outage" : "offline");
     }
     if (!reply.open) {
+      // The next page may show the solutions, and then no added time could bring these answers in.
+      if (this.#hasMetOutage && this.unsent.size) return this.#fail("stranded");
       this.#report("ended");
       return false;
     }
     this.offset = reply.now - Date.now();
     this.#retryMs = 500;
+    this.#hasMetOutage = false;
     for (const [field, { stamp }] of sent) {
       if (this.unsent.get(field)?.stamp === stamp) this.forget(field); // unless it has been changed since
     }
@@ -104,15 +112,17 @@ export class Outbox extends EventTarget {
   /** Signing in again, in another tab, may have replaced the token that this page was given. */
   async #renewToken() {
     const response = await fetch(this.page, { redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (response.status >= 500) throw new Error("the site is down");
     if (!response.ok) return false;
-    const [fresh] = tokenFields(new DOMParser().parseFromString(await response.text(), "text/html"));
+    const [fresh] = tokenFields(await pageIn(response));
     if (!fresh) location.assign(this.page); // it has ended
     for (const field of fresh ? tokenFields(document) : []) field.value = fresh.value;
     return Boolean(fresh);
   }
 
-  #fail(status) {
-    this.#report(status);
+  #fail(status, cause) {
+    this.#hasMetOutage ||= status === "outage";
+    this.#report(status, cause);
     this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
     this.#later(this.#retryMs * (0.5 + Math.random())); // so that a class does not come back all at once
     return false;
@@ -123,11 +133,20 @@ export class Outbox extends EventTarget {
     this.#timer = setTimeout(() => this.flush(), delay);
   }
 
-  #report(status) {
-    if (status === this.status) return;
-    this.status = status;
+  #report(status, cause = null) {
+    if (status === this.status && cause === this.cause) return;
+    Object.assign(this, { status, cause });
     this.dispatchEvent(new Event("change"));
   }
+}
+
+export async function pageIn(response) {
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+/** What the site's page for an outage says is wrong. */
+export async function causeIn(response) {
+  return (await pageIn(response)).querySelector("[data-cause]")?.textContent;
 }
 
 function tokenFields(page) {

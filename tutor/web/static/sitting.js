@@ -1,17 +1,12 @@
 // A sitting's pages: saving as the student types, the countdown, checks and hints in place, and the calculator.
 
 import { placeKeypad } from "./answers.js";
-import { Outbox } from "./outbox.js";
+import { causeIn, Outbox, pageIn } from "./outbox.js";
 import { enhance } from "./site.js";
 
 const HEARTBEAT_MS = 60000; // how soon an idle page learns of added time, or of answers from another device
 const WARNINGS = [300, 60]; // seconds left
-const MESSAGES = {
-  saved: ["good", "All answers saved"],
-  saving: ["plain", "Saving…"],
-  offline: ["warn", "No connection. Your answers are kept on this device. Trying again…"],
-  "signed-out": ["bad", "You are signed out. Your answers are kept on this device. "],
-};
+const TIMEOUT_MS = 20000;
 
 const root = document.getElementById("sitting");
 const paper = document.getElementById("paper");
@@ -51,13 +46,44 @@ function fill(answers) {
 
 function showStatus() {
   if (outbox.status === "ended") return location.assign(root.dataset.page);
-  const [tone, textContent] = MESSAGES[outbox.status];
+  const kept = outbox.isStored ? "Your answers are kept on this device." : "Keep this page open: it holds your answers.";
+  const [tone, textContent, link] = {
+    saved: ["good", "All answers saved"],
+    saving: ["plain", "Saving…"],
+    offline: ["warn", `No connection. ${kept} Trying again…`],
+    outage: ["warn", `${outbox.cause ?? "No connection to the site."} ${kept} Trying again…`],
+    "signed-out": ["bad", `You are signed out. ${kept} `, { href: root.dataset.signIn, textContent: "Sign in" }],
+    stranded: [
+      "bad",
+      "The sitting has ended, and your last answers may not have arrived. Stay here and tell your instructor: if time is added, they will be sent. ",
+      { href: root.dataset.page, textContent: "Go on without them" },
+    ],
+  }[outbox.status];
   const status = Object.assign(document.getElementById("save-status"), { textContent, className: `save-status ${tone}` });
   // A screen reader hears of trouble, and not of every save.
   status.ariaLive = tone === "warn" || tone === "bad" ? "assertive" : "off";
-  if (outbox.status === "signed-out") {
-    status.append(Object.assign(document.createElement("a"), { href: root.dataset.signIn, textContent: "Sign in" }));
+  if (link) status.append(Object.assign(document.createElement("a"), link));
+  const siteIsBack = ["saved", "stranded"].includes(outbox.status);
+  if (siteIsBack) paper?.querySelectorAll("[data-complaint]").forEach((notice) => notice.remove());
+  for (const part of root.querySelectorAll(".question, .actions")) part.inert = outbox.status === "stranded";
+}
+
+/** The site has not taken something. `reason` is its own, if it gave one. */
+class NotTaken extends Error {
+  constructor(reason) {
+    super();
+    this.reason = reason;
   }
+}
+
+async function reach(address, options) {
+  const response = await fetch(address, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (response.status >= 500) throw new NotTaken(await causeIn(response));
+  return response;
+}
+
+async function saveAll() {
+  if (outbox.unsent.size && !(await outbox.flush())) throw new NotTaken(outbox.cause);
 }
 
 let lastLeft = Infinity;
@@ -92,9 +118,9 @@ async function sendInPlace(button) {
   for (const token of question.querySelectorAll('[name^="token-"]')) body.append(token.name, token.value);
   const sentAt = outbox.stamp;
   const typed = () => [...question.querySelectorAll("[data-answer]")].map(({ dataset }) => dataset.answer);
-  const response = await fetch(paper.getAttribute("action"), { method: "POST", body, signal: AbortSignal.timeout(20000) });
+  const response = await reach(paper.getAttribute("action"), { method: "POST", body });
   if (response.redirected) return location.assign(response.url);
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById(question.id);
+  const fresh = (await pageIn(response)).getElementById(question.id);
   if (!fresh) throw new Error("no question came back");
   const since = typed().filter((field) => shownStamps.get(field) > sentAt);
   const meanwhile = since.map((field) => [field, { values: valuesOf(field), stamp: shownStamps.get(field) }]);
@@ -110,7 +136,8 @@ async function sendInPlace(button) {
   announce([...news].map((element) => element.innerText).join(" "));
 }
 
-function complain(near, text) {
+function complain(near, error, advice) {
+  const text = `${error.reason ?? "The site could not be reached."} ${advice}`;
   near.parentElement.querySelector(":scope > [data-complaint]")?.remove();
   const notice = Object.assign(document.createElement("p"), { className: "notice bad after", role: "alert", textContent: text });
   notice.dataset.complaint = "";
@@ -122,11 +149,12 @@ async function act(action) {
   const button = paper.querySelector(`button[value="${action}"]`);
   if (!button) return;
   try {
-    if (outbox.unsent.size && !(await outbox.flush())) throw new Error("not saved");
-    if (action === "review") location.assign(`${root.dataset.page}/hand-in`);
-    else await sendInPlace(button);
-  } catch {
-    complain(button.closest(".actions"), "The site could not be reached. Your answers are kept here: try again in a moment.");
+    await saveAll();
+    if (action !== "review") return await sendInPlace(button);
+    await reach("/healthz"); // rather than leave the questions for the browser's error page
+    location.assign(`${root.dataset.page}/hand-in`);
+  } catch (error) {
+    complain(button.closest(".actions"), error, "Your answers are kept here: try again in a moment.");
   }
 }
 
@@ -201,10 +229,16 @@ function runPaper() {
 /** This page must list what is really saved, so answers that were still on their way are sent first. */
 function runHandIn(form) {
   form.addEventListener("submit", async (event) => {
-    if (!outbox.unsent.size) return;
     event.preventDefault();
-    if (await outbox.flush()) location.reload();
-    else complain(form, "Some answers are not saved yet. Try again when you are back online.");
+    try {
+      if (outbox.unsent.size) return await saveAll().then(() => location.reload());
+      const body = new URLSearchParams(new FormData(form));
+      const response = await reach(form.action, { method: "POST", body, redirect: "manual" });
+      if (response.type === "opaqueredirect") location.assign(root.dataset.page);
+      else form.submit(); // for the page that says why it was refused
+    } catch (error) {
+      complain(form, error, "Your hand-in is not confirmed: try again in a moment.");
+    }
   });
   if (outbox.unsent.size) outbox.addEventListener("reply", () => location.reload());
 }
