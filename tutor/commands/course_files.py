@@ -4,10 +4,12 @@ from pathlib import Path
 
 import click
 
+from tutor.web.row_ids import MAX_ROW_ID
+
 
 @click.command()
 @click.argument("direction", type=click.Choice(["export", "import"]))
-@click.argument("course_id", type=click.IntRange(1, 2**31 - 1))
+@click.argument("course_id", type=click.IntRange(1, MAX_ROW_ID))
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--drafts", is_flag=True, help="Import without publishing.")
 def command(direction: str, course_id: int, path: Path, drafts: bool) -> None:

@@ -10,6 +10,7 @@ from wtforms.validators import DataRequired, Length, NumberRange, Optional
 
 from tutor.corrections.overrides import Mark
 from tutor.refusal import Refused
+from tutor.web.row_ids import MAX_ROW_ID
 
 LONGEST_TEXT = 2000
 _POINTS = re.compile(r"(\d{1,6}(?:\.\d{0,6})?|\.\d{1,6}) ?(%|/ ?[1-9]\d{0,5})?")
@@ -25,7 +26,7 @@ def _text(label: str, missing: str | None) -> Any:
 
 
 def _row_id() -> Any:
-    return IntegerField(validators=[Optional(), NumberRange(0, 2**31 - 1)], default=0)
+    return IntegerField(validators=[Optional(), NumberRange(0, MAX_ROW_ID)], default=0)
 
 
 def reason_field(label: str, description: str) -> Any:

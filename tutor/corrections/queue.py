@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, contains_eager, joinedload
 
-from tutor.courses.access import visible_students
+from tutor.courses.access import visible_ids
 from tutor.models import (
     MarkQuery,
     Membership,
@@ -37,9 +37,8 @@ class Queue:
         self, session: Session, staff: Membership, section_id: int | None = None, quiz_id: int | None = None
     ) -> None:
         self._session, self._staff, self._quiz_id = session, staff, quiz_id
-        students = visible_students(staff, section_id).with_only_columns(Membership.id).order_by(None)
         self._theirs = sa.and_(
-            Sitting.membership_id.in_(students.correlate(None)),
+            Sitting.membership_id.in_(visible_ids(staff, section_id)),
             ~Sitting.is_preview,
             sa.true() if quiz_id is None else Sitting.quiz_id == quiz_id,
         )

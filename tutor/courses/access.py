@@ -72,6 +72,11 @@ def visible_students(
     return query.order_by(Membership.sort_key, Membership.id)
 
 
+def visible_ids(staff: Membership, section_id: int | None = None) -> sa.Select[int]:
+    """The same students, for `in_` in any query."""
+    return visible_students(staff, section_id).with_only_columns(Membership.id).order_by(None).correlate(None)
+
+
 def may_see(staff: Membership, person: Membership) -> bool:
     """An instructor sees everyone in the course, and a TA the students of their sections."""
     if staff.course_id != person.course_id or staff.dropped or not staff.is_staff:
@@ -97,6 +102,6 @@ def note_own_place(place: Membership | None) -> None:
 def _own_place() -> Membership | None:
     if "membership" not in g:
         user = visitor()
-        note_own_place(user and place_of(db.session, (request.view_args or {})["course_id"], user))
+        note_own_place(place_of(db.session, (request.view_args or {})["course_id"], user) if user else None)
     membership: Membership | None = g.membership
     return membership

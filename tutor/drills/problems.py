@@ -33,7 +33,7 @@ def open_problem(session: Session, user: User, drill: str) -> Problem | None:
 
 def problem_left(session: Session, user: User, id: int | None) -> Problem | None:
     """The problem that a form says it is leaving. The page may have been another person's."""
-    problem = session.get(Problem, id) if id and 0 < id < 2**31 else None
+    problem = session.get(Problem, id) if id else None
     return problem if problem and problem.drill and problem.user_id == user.id else None
 
 

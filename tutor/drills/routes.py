@@ -18,6 +18,7 @@ from tutor.mastery import placement, study_sessions, tracking
 from tutor.mastery.fits import refit_if_due
 from tutor.models import Problem, StudySession, TutoredProblem, User, now
 from tutor.web.access import allow, anyone, guests_and_members
+from tutor.web.row_ids import row_id
 from tutor.web.sessions import current_user, require_account_unless_guests_may, visitor, visitor_or_new_guest
 from tutor.web.throttle import HOUR, Limit
 
@@ -63,7 +64,7 @@ def start() -> ResponseReturnValue:
     user = visitor_or_new_guest()
     _set_style(user)
     db.session.commit()  # so that no lock is held while the variant is drawn
-    leaving = request.form.get("leaving", type=int)
+    leaving = request.form.get("leaving", type=row_id)
     left = problem_left(db.session, user, leaving)
     problem = next_problem(db.session, user, drill, now(), left=left, question=question)
     if problem is None:

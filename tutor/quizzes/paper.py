@@ -80,8 +80,8 @@ def load_paper(session: Session, sitting: Sitting, *, attempts: bool = True) -> 
     saved: dict[int, dict[str, Saved]] = defaultdict(dict)
     tried: dict[int, list[Attempt]] = defaultdict(list)
     if sitting.changes:
-        for problem_id, part, *answer in session.connection().execute(_SAVED, which).all():
-            saved[problem_id][part] = Saved(*answer)
+        for problem_id, part, response, stamp, at in session.connection().execute(_SAVED, which).all():
+            saved[problem_id][part] = Saved(response, stamp, at)
     if sitting.changes and attempts:
         for attempt in session.scalars(_ATTEMPTS, which, execution_options=_FRESH).unique():
             tried[attempt.problem_id].append(attempt)

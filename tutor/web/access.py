@@ -12,11 +12,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from flask import Flask, abort, current_app, redirect, request, url_for
+from flask import Flask, abort, current_app, request
 from werkzeug import Response
 
 from tutor.models import User
-from tutor.web.sessions import visitor
+from tutor.web.sessions import to_sign_in, visitor
 
 Rule = Callable[[User | None], bool]
 View = TypeVar("View", bound=Callable[..., object])
@@ -66,5 +66,4 @@ def _check_access() -> Response | None:
         return None
     if members(visitor()):
         abort(403)
-    back = request.full_path.rstrip("?") if request.method == "GET" else None
-    return redirect(url_for("accounts.sign_in", next=back), 303)
+    return to_sign_in()

@@ -8,6 +8,7 @@ from flask_wtf import CSRFProtect
 from werkzeug.routing import IntegerConverter, Map
 
 from tutor.web.frames import frame_ancestors
+from tutor.web.row_ids import MAX_ROW_ID
 
 MAX_REQUEST_BYTES = 256 * 1024
 
@@ -32,7 +33,7 @@ class _RowId(IntegerConverter):
     regex = r"[0-9]{1,10}"
 
     def __init__(self, url_map: Map) -> None:
-        super().__init__(url_map, max=2**31 - 1)
+        super().__init__(url_map, max=MAX_ROW_ID)
 
 
 def init_app(app: Flask) -> None:

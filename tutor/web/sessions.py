@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from flask import Flask, abort, current_app, g, redirect, request, session, url_for
+from werkzeug import Response
 
 from tutor.db import db
 from tutor.models import BrowserSession, User, now
@@ -101,8 +102,13 @@ def visitor_or_new_guest() -> User:
 
 def require_account_unless_guests_may() -> None:
     if not current_app.config["SETTINGS"].guest_practice and ((user := visitor()) is None or user.is_guest):
-        back = request.full_path.rstrip("?") if request.method == "GET" else None
-        abort(redirect(url_for("accounts.sign_in", next=back), 303))
+        abort(to_sign_in())
+
+
+def to_sign_in() -> Response:
+    """And from there back to this page."""
+    back = request.full_path.rstrip("?") if request.method == "GET" else None
+    return redirect(url_for("accounts.sign_in", next=back), 303)
 
 
 def begin_session(user: User, lifetime: timedelta | None = None) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from question_bank.grading import Rules
 from tutor.corrections.regrading.keys import Keys, standing
 from tutor.corrections.regrading.reach import Reach
-from tutor.courses.access import visible_students
+from tutor.courses.access import visible_ids
 from tutor.models import Cause, Forecast, Membership, Quiz, Regrade, ScoreChange, Sitting, Stage
 
 _EXAMPLES = 3
@@ -57,8 +57,7 @@ def effects(session: Session, regrade: Regrade, staff: Membership) -> list[Effec
         Quiz, Quiz.id == Sitting.quiz_id
     )
     if not staff.is_instructor:
-        theirs = visible_students(staff).with_only_columns(Membership.id).order_by(None).correlate(None)
-        query = query.where(Membership.id.in_(theirs))
+        query = query.where(Membership.id.in_(visible_ids(staff)))
     return [Effect(*row) for row in session.execute(query.order_by(Membership.sort_key, Sitting.id))]
 
 

@@ -18,7 +18,7 @@ from question_bank.variant import Variant
 from tutor.corrections.regrading.changes import Change
 from tutor.corrections.regrading.keys import Keys, standing
 from tutor.corrections.regrading.reach import Reach
-from tutor.courses.access import visible_students
+from tutor.courses.access import visible_ids
 from tutor.models import Attempt, Grade, Membership, Problem, Quiz, Sitting, SittingQuestion, StoredVariant
 
 _SAMPLE = 60  # enough to meet every option of a pool
@@ -107,7 +107,6 @@ def find_subject(session: Session, reach: Reach, bank: Bank) -> Subject | None:
 
 def diagnoses_given(session: Session, reach: Reach, part: str, staff: Membership) -> Counter[str]:
     """How many of this person's students have had each, short of full marks."""
-    theirs = visible_students(staff).with_only_columns(Membership.id).order_by(None).correlate(None)
     rows = session.execute(
         sa.select(Grade.diagnosis, sa.func.count(sa.distinct(Sitting.membership_id)))
         .select_from(Sitting)
@@ -117,7 +116,11 @@ def diagnoses_given(session: Session, reach: Reach, part: str, staff: Membership
         .join(StoredVariant, StoredVariant.id == Problem.variant_id)
         .join(Attempt)
         .join(Grade)
-        .where(reach.quizzes, Sitting.membership_id.in_(theirs), StoredVariant.question == reach.question)
+        .where(
+            reach.quizzes,
+            Sitting.membership_id.in_(visible_ids(staff)),
+            StoredVariant.question == reach.question,
+        )
         .where(Attempt.part == part, Grade.diagnosis.is_not(None), Grade.verdict != "correct")
         .group_by(Grade.diagnosis)
     )

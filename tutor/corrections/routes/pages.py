@@ -8,6 +8,7 @@ from tutor.courses.access import current_membership, may_see
 from tutor.db import db
 from tutor.models import Sitting, SittingQuestion
 from tutor.web.pages import page_in
+from tutor.web.row_ids import row_id
 
 PREFIX = "/courses/<int:course_id>"
 blueprint = Blueprint("corrections", __name__, url_prefix=PREFIX, template_folder="../templates")
@@ -17,8 +18,7 @@ page = partial(page_in, "corrections")
 
 def asked_id(name: str) -> int | None:
     """From the query."""
-    id = request.args.get(name, type=int)
-    return id if id and 0 < id < 2**31 else None
+    return request.args.get(name, type=row_id)
 
 
 def visible_sitting(sitting_id: int) -> Sitting:

@@ -14,8 +14,8 @@ from tutor.courses.access import (
     course_staff,
     current_course,
     current_membership,
+    visible_ids,
     visible_person,
-    visible_students,
 )
 from tutor.db import db, lock
 from tutor.jobs.table import ask, pending
@@ -139,7 +139,7 @@ def _is_unsent() -> sa.ColumnElement[bool]:
 
 
 def _is_visible() -> sa.ColumnElement[bool]:
-    students = visible_students(current_membership()).with_only_columns(Membership.id).order_by(None)
+    students = visible_ids(current_membership())
     return Delivery.person_id.in_(sa.select(LmsPerson.id).where(LmsPerson.membership_id.in_(students)))
 
 

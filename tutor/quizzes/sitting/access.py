@@ -25,7 +25,7 @@ _NEED_NO_QUIZ = ("sittings.save", "sittings.preview", "sittings.exhibit_file")
 def look_up(endpoint: str | None, _values: object) -> None:
     """Before the route's rule is tried, which then needs no query of its own."""
     found = find_visitor(_OWNER_AND_SITTING if endpoint in _NEED_NO_QUIZ else _WITH_QUIZ)
-    note_own_place(found and found.Membership)
+    note_own_place(found.Membership if found else None)
     g.sitting = found and found.Sitting
 
 

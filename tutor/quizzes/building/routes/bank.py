@@ -25,6 +25,7 @@ from tutor.web.access import allow
 from tutor.web.answers import Answer
 from tutor.web.prompts import render_prompt
 from tutor.web.prose import trusted
+from tutor.web.row_ids import row_id
 from tutor.web.security import local_path
 
 blueprint = Blueprint("bank", __name__, url_prefix="/courses/<int:course_id>")
@@ -98,8 +99,8 @@ def sample_file(course_id: int, question_id: str, seed: int, name: str) -> Respo
 
 
 def _for_quiz() -> Quiz | None:
-    quiz_id = request.args.get("quiz", 0, type=int)
-    return visible_quiz(quiz_id) if 0 < quiz_id < 2**31 else None
+    quiz_id = request.args.get("quiz", type=row_id)
+    return visible_quiz(quiz_id) if quiz_id else None
 
 
 def _draw(question_id: str, seed: int, style: str, scenario: str | None, accept: str) -> Variant:

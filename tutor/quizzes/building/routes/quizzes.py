@@ -13,12 +13,12 @@ from tutor.courses.access import (
     course_staff,
     current_course,
     current_membership,
-    visible_students,
+    visible_ids,
 )
 from tutor.courses.bank import bank_of
 from tutor.db import db
 from tutor.jobs.table import pending
-from tutor.models import Membership, Quiz, QuizItem, QuizKind, Sitting, now
+from tutor.models import Quiz, QuizItem, QuizKind, Sitting, now
 from tutor.quizzes import pools
 from tutor.quizzes.building import copying, editing, previews
 from tutor.quizzes.building.forms import NewQuizForm, PointsForm, SkillsForm
@@ -43,7 +43,7 @@ def usual_window(quiz: Quiz) -> Window:
 @blueprint.app_template_global()
 def course_quizzes() -> list[tuple[Quiz, int]]:
     """Each with how many of the students whom this member of staff may see have begun it."""
-    seen = visible_students(current_membership()).order_by(None).with_only_columns(Membership.id)
+    seen = visible_ids(current_membership())
     begun = sa.select(Sitting.quiz_id, sa.func.count(Sitting.membership_id.distinct()))
     begun = begun.where(Sitting.membership_id.in_(seen), ~Sitting.is_preview).group_by(Sitting.quiz_id)
     counts = dict(db.session.execute(begun).all())
