@@ -23,8 +23,10 @@ from tutor.attempts.variants import store_variant
 from tutor.courses.catalogue import create_course
 from tutor.mastery.evidence import Evidence
 from tutor.mastery.fits import load_model
+from tutor.mastery.from_attempts import QUESTION
 from tutor.mastery.from_bank import builtin_syllabus
 from tutor.mastery.learner import Learner, observe
+from tutor.mastery.policy import Why
 from tutor.models.courses import membership_sections
 
 DAY = timedelta(days=1)
@@ -45,6 +47,7 @@ class Size:
 class Drawn:
     id: UUID
     skill: str
+    question: dict[str, Any]  # as the tutor records it
     parts: dict[str, tuple[_Answer, list[_Answer]]]  # the right answer, and some wrong ones
 
 
@@ -119,7 +122,8 @@ class LargeCourse:
             )
             for name, part in variant.parts.items()
         }
-        return Drawn(stored.id, variant.skill, parts)
+        known = next(each for each in builtin_syllabus().questions if each.id == question)
+        return Drawn(stored.id, variant.skill, QUESTION.dump_python(known, mode="json"), parts)
 
     def _quiz(self, weeks_ago: int) -> m.Quiz:
         due, is_exam = self._now + (1 - 7 * weeks_ago) * DAY, weeks_ago in (0, 1, 7)
@@ -166,8 +170,9 @@ class LargeCourse:
         name, username = f"Student {number:04}", f"s{number}-{self.course.id}"
         user = rows.add(m.User, username=username)
         names = {"name": name, "sort_name": name, "sort_key": name.lower(), "username": username}
+        joined = {"user_id": user, "joined_at": now - 7 * (WEEKS + 1) * DAY}
         place = rows.add(
-            m.Membership, course_id=self.course.id, user_id=user, student_id=f"{number + 1:08}", **names
+            m.Membership, course_id=self.course.id, student_id=f"{number + 1:08}", **joined, **names
         )
         section = self.course.sections[number % len(self.course.sections)]
         rows.add(membership_sections, membership_id=place, section_id=section.id)
@@ -189,7 +194,10 @@ class LargeCourse:
                 self._sit(quiz, user, place, chance)
         while rows.counts[attempts] < goal:
             drawn = rng.choice(self._practice)
-            self._problem(drawn, user, chance, now - rng.uniform(0, 7 * WEEKS) * DAY, 3, drawn.skill)
+            at = now - rng.uniform(0, 7 * WEEKS) * DAY
+            problem, _ = self._problem(drawn, user, chance, at, 3, drawn.skill)
+            told = {"question": drawn.question, "parts": len(drawn.parts), "vouches_for": []}
+            rows.add(m.TutoredProblem, problem_id=problem, why=Why.LEARN, **told)
         if number % 50 == 49:
             rows.write()
         return place
@@ -283,35 +291,3 @@ class LargeCourse:
                     break
             score += best
         return problem, score / len(drawn.parts)
-
-
-def report_paths(built: LargeCourse) -> dict[str, str]:
-    """Every page that staff read about the class, by name."""
-    course, exam, student = f"/courses/{built.course.id}", built.exam, built.students[0]
-    quiz, reports = f"{course}/reports/quizzes/{exam.id}", f"{course}/reports"
-    homework = next(each for each in built.quizzes if each.kind is m.QuizKind.HOMEWORK)
-    return {
-        "briefing": reports,
-        "briefing, 28 days": f"{reports}?days=28",
-        "briefing, one section": f"{reports}?section={built.course.sections[0].id}",
-        "one mistake": f"{reports}/mistakes/approximation-for-exact?days=28",
-        "heat map": f"{reports}/skills",
-        "gradebook": f"{reports}/gradebook",
-        "gradebook, searched": f"{reports}/gradebook?q=000",
-        "gradebook, by a quiz": f"{reports}/gradebook?sort=q{exam.id}",
-        "gradebook, by a category": f"{reports}/gradebook?sort=g0",
-        "gradebook, by total": f"{reports}/gradebook?sort=-total",
-        "weights": f"{reports}/weights",
-        "one student": f"{reports}/students/{student}",
-        "quizzes": f"{reports}/quizzes",
-        "exam": quiz,
-        "homework": f"{reports}/quizzes/{homework.id}",
-        "question": f"{quiz}/items/{exam.items[0].id}",
-        "a question's answers": f"{quiz}/items/{exam.items[0].id}/answers",
-        "live": f"{reports}/quizzes/{built.running.id}/live",
-        "a student's answers": f"{course}/quizzes/{exam.id}/students/{student}/answers",
-        "queue": f"{course}/marking",
-        "regrades": f"{course}/regrades",
-        "new regrade": f"{course}/regrades/new?quiz={exam.id}&question={exam.items[0].question}",
-        "exports": f"{course}/exports",
-    }

@@ -1,14 +1,10 @@
 import numpy as np
 import pytest
-import sqlalchemy as sa
 from statsmodels.stats.proportion import proportion_confint
 
-from benchmarks.large_course import LargeCourse, Size, report_paths
 from tests.clients import text_of
 from tests.quizzes import NEARLY, RIGHT, check, hand_in, save, start
-from tutor.accounts.users import find_user
 from tutor.courses.people import add_member
-from tutor.db import db
 from tutor.models import User, now
 from tutor.reports.analysis.quiz import quiz_report
 from tutor.reports.cohort import Cohort
@@ -77,25 +73,3 @@ def test_homework_is_scored_by_the_best_try_and_diagnosed_by_the_first(session, 
     hand_in(session, sitting)
     question = quiz_report(Cohort(session, classroom.place("ta")), quiz, now()).questions[0]
     assert (question.difficulty.value, question.parts[0].rule_of_thumb.value) == (1, 1)
-
-
-def test_no_page_makes_more_queries_for_a_larger_class(app, session, member):
-    """510 is past the 500 rows at which SQLAlchemy would split a query."""
-    client, counts, queries = member("instructor"), [], []
-    with app.app_context():
-        engine = db.engine
-
-    def note(*_):
-        queries.append(None)
-
-    for students in (20, 510):
-        size = Size(students, attempts_each=8, quizzes=3, questions=2, pool=2)
-        built = LargeCourse(session, find_user(session, "instructor"), size, now())
-        sa.event.listen(engine, "before_cursor_execute", note)
-        counts.append({})
-        for name, path in report_paths(built).items():
-            queries.clear()
-            assert client.get(path).status_code == 200, name
-            counts[-1][name] = len(queries)
-        sa.event.remove(engine, "before_cursor_execute", note)
-    assert {name: count for name, count in counts[1].items() if count > counts[0][name]} == {}

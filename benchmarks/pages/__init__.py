@@ -1,0 +1,1 @@
+"""Every page and command, timed on a new site and on a large one."""
