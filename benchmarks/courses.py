@@ -1,6 +1,6 @@
-"""Times the pages of a course of 2,000 simulated students, and the reading of 100,000 rows.
+"""Times enrolling 2,000 simulated students, and the reading of 100,000 rows.
 
-Each page is also given as a multiple of the same page for 20 students, and each reading as a multiple of
+Each step is also given as a multiple of the same step for 20 students, and each reading as a multiple of
 Python's csv module on the same table. Times are CPU time, and the best of three where a step can be repeated.
 """
 
@@ -84,13 +84,6 @@ def time_pages(app: Flask, students: int) -> dict[str, float]:
     import_roster("with everyone moved", canvas_download(students, 37))
     visit("links as a page", f"{course}/people/invitations", {"how": "page"})
     visit("links as a file", f"{course}/people/invitations", {"how": "file"})
-    for label, path in {
-        "home": "",
-        "people": "/people",
-        "search": "/people?q=an",
-        "settings": "/settings",
-    }.items():
-        visit(label, course + path)
 
     with app.app_context():  # half of the class now joins by code
         listed = sa.select(Membership).filter_by(course_id=int(course.rpartition("/")[2]), user_id=None)

@@ -14,9 +14,9 @@ import click
 import sqlalchemy as sa
 
 from benchmarks.large_course import Size
-from benchmarks.pages.commands import COMMANDS, bare_command_ms, command_ms, write_inputs
+from benchmarks.pages.commands import COMMANDS, time_command, write_inputs
 from benchmarks.pages.sites import NEW, site_of
-from benchmarks.pages.timing import bare_route_ms, time_pages
+from benchmarks.pages.timing import time_pages
 from benchmarks.pages.tour import CLASS_EXPORTS, Tour, class_list
 from tutor import cli
 from tutor.db import db
@@ -32,19 +32,15 @@ def measure(size: Size, keep: Path | None, only: str) -> dict[str, Any]:
         tour, data = Tour(app, course.id), app.config["SETTINGS"].data
         click.echo(f"Timing the site of {size.students:,}…", err=True)
         pages = time_pages(app, [visit for visit in tour.visits if re.search(only, visit.name)])
-        bare = {"pages": bare_route_ms(app), "commands": bare_command_ms(folder)}
         commands = {
-            f"logtutor {name}": {"ms": command_ms(name, data, folder, course.id, tour.student.username)}
+            f"logtutor {name}": time_command(name, data, folder, course.id, tour.student)
             for name in COMMANDS
             if re.search(only, f"logtutor {name}")
         }
     timed = {"pages": pages, "commands": commands}
-    for kind, rows in timed.items():
-        for figures in rows.values():
-            figures["ratio"] = round(figures["ms"] / bare[kind], 1)
     untimed = {*cli.main.list_commands(click.Context(cli.main))} - {name.split()[0] for name in COMMANDS}
     left_out = [*tour.left_out, *(f"logtutor {name}" for name in sorted(untimed))]
-    return {"students": size.students, "attempts": attempts, "bare_ms": bare, "left_out": left_out} | timed
+    return {"students": size.students, "attempts": attempts, "left_out": left_out} | timed
 
 
 def show(new: dict[str, Any], large: dict[str, Any]) -> None:

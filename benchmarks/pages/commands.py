@@ -44,15 +44,12 @@ def write_inputs(folder: Path, class_list: bytes) -> None:
     (questions / "imported.toml").write_bytes(Path(builtin().questions[PLOTTED].file).read_bytes())
 
 
-def command_ms(name: str, data: Path, folder: Path, course: int, student: str) -> float:
+def time_command(name: str, data: Path, folder: Path, course: int, student: str) -> dict[str, float]:
     arguments = [each.format(course=course, student=student) for each in COMMANDS[name]]
     into = folder / "restored" if name == "restore" else data
-    return _cpu_ms([_LOGTUTOR, *name.split(), *arguments], into, folder, serves=name in _SERVERS)
-
-
-def bare_command_ms(folder: Path) -> float:
-    """Python starts and imports Flask."""
-    return min(_cpu_ms([sys.executable, "-c", "import flask"], folder, folder) for _ in range(5))
+    ms = _cpu_ms([_LOGTUTOR, *name.split(), *arguments], into, folder, serves=name in _SERVERS)
+    bare = _cpu_ms([sys.executable, "-c", "import flask"], data, folder)
+    return {"ms": ms, "bare_ms": bare, "ratio": round(ms / bare, 1)}
 
 
 def _cpu_ms(command: list[str], data: Path, folder: Path, serves: bool = False) -> float:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable
-from statistics import median
+from statistics import median_low
 
 import sqlalchemy as sa
 from flask import Flask
@@ -18,19 +18,24 @@ _REPEATS, _SECONDS = 7, 2.0  # a page is repeated until either is reached
 
 def time_pages(app: Flask, visits: Iterable[Visit]) -> dict[str, Figures]:
     """Each page's median after a first request, which compiles its templates and queries."""
-    return {visit.name: _typical(app, visit, _REPEATS) for visit in visits}
+    bare, timed = _bare_route(app), {}
+    for visit in visits:
+        # Beside each page, so that both meet the same load on the machine.
+        page, floor = _typical(visit, _REPEATS), _typical(bare, 5 * _REPEATS)["ms"]
+        timed[visit.name] = page | {"bare_ms": floor, "ratio": round(page["ms"] / floor, 1)}
+    return timed
 
 
-def bare_route_ms(app: Flask) -> float:
-    """A Flask route that reads one row of the same database, and does nothing else."""
+def _bare_route(app: Flask) -> Visit:
+    """It reads one row of the same database, and does nothing else."""
     bare = Flask("bare")
     db.init_app(bare, app.config["SETTINGS"])
     bare.add_url_rule("/", "row", lambda: str(db.db.session.get_one(User, 1).username))
-    return _typical(bare, Visit("row", "row", "/", bare.test_client()), 500)["ms"]
+    return Visit("row", "row", "/", bare.test_client())
 
 
-def request(app: Flask, visit: Visit) -> Figures:
-    with app.app_context():
+def request(visit: Visit) -> Figures:
+    with visit.client.application.app_context():
         engine, queries = db.db.engine, list[None]()
 
     def count(*_: object) -> None:
@@ -54,9 +59,9 @@ def request(app: Flask, visit: Visit) -> Figures:
     }
 
 
-def _typical(app: Flask, visit: Visit, repeats: int) -> Figures:
-    first, runs = request(app, visit), list[Figures]()
+def _typical(visit: Visit, repeats: int) -> Figures:
+    first, runs = request(visit), list[Figures]()
     while len(runs) < repeats and sum(run["ms"] for run in runs) < 1000 * _SECONDS:
-        runs.append(request(app, visit))
-    medians = {name: round(median(run[name] for run in runs), 2) for name in first}
+        runs.append(request(visit))
+    medians = {name: round(median_low(run[name] for run in runs), 2) for name in first}
     return medians | {"cold_ms": round(first["ms"], 2)}

@@ -81,10 +81,11 @@ class Tour:
         with app.app_context():
             self._session, self._now = db.session, m.now()
             self._find(course_id)
-            self._values = self._course() | self._student_work() | self._staff_work() | self._links()
+            self.student = self._student.username
+            self._values = self._course_pages() | self._student_work() | self._staff_work() | self._links()
             self._clients = {
                 "instructor": self._signed_in(self._instructor),
-                "student": self._signed_in(self.student),
+                "student": self._signed_in(self._student),
                 "stranger": app.test_client(),
             }
             self._session.commit()
@@ -110,10 +111,10 @@ class Tour:
 
     def _find(self, course_id: int) -> None:
         session = self._session
-        self.course = session.get_one(m.Course, course_id)
+        self._course = session.get_one(m.Course, course_id)
         places = sa.select(m.Membership).filter_by(course_id=course_id).order_by(m.Membership.id).limit(1)
         self._instructor = session.scalars(places.filter_by(role=m.Role.INSTRUCTOR)).one()
-        self.student = session.scalars(places.filter_by(role=m.Role.STUDENT)).one()
+        self._student = session.scalars(places.filter_by(role=m.Role.STUDENT)).one()
         weekly = sa.select(m.Quiz).where(m.Quiz.course_id == course_id, m.Quiz.kind != m.QuizKind.MASTERY)
         self._homework, *_, self._exam, self._running = session.scalars(weekly.order_by(m.Quiz.id))
         # A kept site was built a while ago.
@@ -121,7 +122,7 @@ class Tour:
         session.execute(still_open.values(ends_at=self._now + timedelta(hours=1)))
         self._running.due_at = self._now + timedelta(days=1)
 
-    def _course(self) -> dict[str, Any]:
+    def _course_pages(self) -> dict[str, Any]:
         """A value stands under its argument's name, or under an endpoint if it is for that one alone.
 
         An endpoint with a question mark lists the queries that it is visited with.
@@ -130,11 +131,11 @@ class Tour:
         spreadsheets = {format: {"format": format} for format in ("csv", "xlsx")}
         sorts = {"name": "name", "a quiz": f"q{exam.id}", "a category": "g0", "total": "-total"}
         return {
-            "course_id": self.course.id,
-            "membership_id": self.student.id,
+            "course_id": self._course.id,
+            "membership_id": self._student.id,
             "quiz_id": exam.id,
             "item_id": exam.items[0].id,
-            "code": self.course.join_code,
+            "code": self._course.join_code,
             "question_id": PLOTTED,
             "seed": 1,
             "name": "plot",
@@ -148,13 +149,13 @@ class Tour:
             "covers.show": {"quiz_id": self._homework.id},
             "reports.live": {"quiz_id": self._running.id},
             "people.index?": {"": {}, "searched": {"q": "000"}},
-            "personal_data.anyones?": {"": {"name": self.student.username}},
+            "personal_data.anyones?": {"": {"name": self._student.username}},
             "lab.table?": {"": {"formula": FORMULA}},
             "regrades.new?": {"": {}, "a question": {"quiz": exam.id, "question": question}},
             "reports.briefing?": {
                 "": {},
                 "28 days": {"days": 28},
-                "one section": {"section": self.course.sections[0].id},
+                "one section": {"section": self._course.sections[0].id},
             },
             "reports.mistake?": {"28 days": {"days": 28}},
             "reports.gradebook?": {f"by {name}": {"sort": sort} for name, sort in sorts.items()},
@@ -168,7 +169,7 @@ class Tour:
         }
 
     def _student_work(self) -> dict[str, Any]:
-        session, user = self._session, _account(self.student)
+        session, user = self._session, _account(self._student)
         tracking.rebuild(session, user.id)  # so that this one's standings and their history are real
         skill = builtin().questions[PLOTTED].skill
         problem = next_problem(session, user, skill, self._now, left=None, question=PLOTTED)
@@ -181,10 +182,10 @@ class Tour:
         drilled = sa.select(m.TutoredProblem).join(m.Problem).where(m.Problem.user_id == user.id)
         for position, tutored in enumerate(session.scalars(drilled.limit(10)).all(), 1):
             tutored.session, tutored.position = study, position
-        quiz = editing.create_quiz(session, self.course, m.QuizKind.HOMEWORK, pool_size=2)
+        quiz = editing.create_quiz(session, self._course, m.QuizKind.HOMEWORK, pool_size=2)
         editing.add_items(session, quiz, [m.QuizItem(question=PLOTTED)])
         editing.publish(session, quiz, self._now)
-        plotted = starting.start(session, quiz, self.student, 1, m.now())
+        plotted = starting.start(session, quiz, self._student, 1, m.now())
         shown = plotted.questions[0].problem
         return {
             "problem_id": self._sitting(self._exam).questions[0].problem_id,
@@ -199,7 +200,7 @@ class Tour:
         }
 
     def _staff_work(self) -> dict[str, Any]:
-        session, course, exam, user = self._session, self.course, self._exam, _account(self._instructor)
+        session, course, exam, user = self._session, self._course, self._exam, _account(self._instructor)
         user.is_admin = True
         reach, void = Reach(course.id, exam.id, exam.items[0].question), VoidQuestion(full_marks=True)
         regrade = stages.draft(session, reach, void, "Voided.", "Simulated.", self._instructor, self._now)
@@ -253,7 +254,7 @@ class Tour:
 
     def _links(self) -> dict[str, Any]:
         session, user = self._session, _account(self._instructor)
-        listed = m.Membership(course=self.course, name="Listed", sort_name="Listed", sort_key="listed")
+        listed = m.Membership(course=self._course, name="Listed", sort_name="Listed", sort_key="listed")
         listed.on_roster = True
         session.add(listed)
         session.flush()
@@ -263,12 +264,12 @@ class Tour:
                 "accounts.reset_password": account_links.issue(session, reset, user),
                 "joining.invitation": staff_links.invite(session, user, [listed])[0],
                 "joining.teach": staff_links.invite_instructor(session, user),
-                "joining.reset_password": staff_links.offer_reset(session, self._instructor, self.student),
+                "joining.reset_password": staff_links.offer_reset(session, self._instructor, self._student),
             }
         return {endpoint: {"token": link.rpartition("/")[2]} for endpoint, link in links.items()}
 
     def _sitting(self, quiz: m.Quiz) -> m.Sitting:
-        return starting.sittings_of(self._session, quiz, self.student)[0]
+        return starting.sittings_of(self._session, quiz, self._student)[0]
 
     def _signed_in(self, person: m.Membership) -> FlaskClient:
         client, token, until = self._app.test_client(), f"tour-{person.id}", self._now + timedelta(days=1)

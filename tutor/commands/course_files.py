@@ -19,6 +19,7 @@ def command(direction: str, course_id: int, path: Path, drafts: bool) -> None:
     pass.
     """
     from question_bank.language.errors import AuthorError
+    from question_bank.loading import read_file
     from tutor.app import open_site
     from tutor.authoring import checking, folders, revisions, transfer
     from tutor.db import db
@@ -33,7 +34,10 @@ def command(direction: str, course_id: int, path: Path, drafts: bool) -> None:
                 folders.write_path(path, files := transfer.exported(db.session, course_id))
                 click.echo(f"Wrote {len(files)} files to {path}.")
                 return
-            files = folders.read_folder(path) if path.is_dir() else folders.read_zip(path.read_bytes())
+            if path.is_dir():
+                files = folders.read_folder(path)
+            else:
+                files = folders.read_zip(read_file(path, folders.MAX_TOTAL_BYTES))
             new = transfer.import_files(db.session, course, None, files, publish=not drafts)
         except (AuthorError, Refused, OSError) as error:
             raise click.ClickException(str(error)) from error

@@ -2,11 +2,12 @@
 
 import secrets
 import sys
-from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+
+from tutor.commands.sample import bank_with
 
 if TYPE_CHECKING:
     from question_bank.bank import Bank
@@ -51,7 +52,7 @@ def command(
     places = [(position, version) for position in range(len(questions)) for version in range(count)]
     try:
         interchange.check_count(len(questions), count)
-        bank, ids = _bank_with(questions)
+        bank, ids = bank_with(questions)
         seen: set[str] = set()
         with click.progressbar(
             places, label="Writing", file=sys.stderr, hidden=not sys.stderr.isatty()
@@ -75,22 +76,6 @@ def command(
     click.echo(
         f"Wrote {written} variants of {taken} of {len(findings)} questions to {out}, with --seed {seed}."
     )
-
-
-def _bank_with(questions: tuple[str, ...]) -> tuple["Bank", list[str]]:
-    from question_bank.bank import builtin_question_files, foundation
-
-    built_in = {file.stem: file for file in builtin_question_files()}
-    for name in questions:
-        if not name.endswith(".toml") and name not in built_in:
-            near = ", ".join(get_close_matches(name, list(built_in), n=5, cutoff=0))
-            raise click.ClickException(f"there is no question {name} here; the nearest are {near}")
-    paths = [built_in.get(name, Path(name)) for name in questions]
-    bank = foundation().extended(dict.fromkeys(paths))
-    for path in paths:
-        if path.stem not in bank.questions:
-            raise click.ClickException(f"{path} is not a question file")
-    return bank, [path.stem for path in paths]
 
 
 def _unseen(bank: "Bank", question: str, seed: int, style: str, seen: set[str]) -> "Variant":

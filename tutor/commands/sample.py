@@ -1,12 +1,15 @@
 """`logtutor sample`: variants of one question, with their keys."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from question_bank.bank import Bank
 
 
 @click.command()
@@ -23,30 +26,38 @@ def command(
     question: str, seed: int, count: int, style: str, scenario: str | None, blind: bool, as_json: bool
 ) -> None:
     """Show variants of QUESTION, a built-in question's id or a question file, with their keys."""
-    from question_bank.bank import builtin_question_files, foundation
     from question_bank.exhibits import STYLES
     from question_bank.generation import draw
     from question_bank.language.errors import AuthorError
     from question_bank.plain import describe
 
     _require("style", style, STYLES)
-    path = Path(question)
-    if path.suffix != ".toml":
-        files = {file.stem: file for file in builtin_question_files()}
-        _require("question", question, files)
-        path = files[question]
     try:
-        bank = foundation().extended([path])
-        if path.stem not in bank.questions:
-            raise click.ClickException(f"{path} is not a question file")
+        bank, (id,) = bank_with([question])
         if scenario:
-            _require("scenario", scenario, bank.scenarios_for(bank.questions[path.stem]))
+            _require("scenario", scenario, bank.scenarios_for(bank.questions[id]))
         for each in range(seed, seed + count):
-            described = describe(draw(bank, path.stem, each, style, scenario))
+            described = describe(draw(bank, id, each, style, scenario))
             shown = {"seed": each, **({"prompt": described["prompt"]} if blind else described)}
             click.echo(json.dumps(shown) if as_json else _for_reading(shown))
     except AuthorError as error:
         raise click.ClickException(str(error)) from error
+
+
+def bank_with(questions: Sequence[str]) -> tuple["Bank", list[str]]:
+    """Each is a built-in id or a file. Returns their ids too."""
+    from question_bank.bank import builtin_question_files, foundation
+
+    built_in = {file.stem: file for file in builtin_question_files()}
+    for name in questions:
+        if not name.endswith(".toml"):
+            _require("question", name, built_in)
+    paths = [built_in.get(name, Path(name)) for name in questions]
+    bank = foundation().extended(dict.fromkeys(paths))
+    for path in paths:
+        if path.stem not in bank.questions:
+            raise click.ClickException(f"{path} is not a question file")
+    return bank, [path.stem for path in paths]
 
 
 def _require(what: str, name: str, known: Iterable[str]) -> None:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session, joinedload, selectinload
+from sqlalchemy.orm import Session, joinedload, subqueryload
 
 from tutor.courses.names import name_key
 from tutor.models import Course, Membership, Role
@@ -53,7 +53,7 @@ def _students(course: Course) -> sa.Select[Membership]:
         sa.select(Membership)
         .where(*here)
         .order_by(Membership.sort_key)
-        .options(selectinload(Membership.sections))
+        .options(subqueryload(Membership.sections))
     )
 
 

@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from flask import Blueprint, Response, abort, render_template, request, send_file
+from flask import Blueprint, Response, abort, request, send_file
 from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm
 from werkzeug.utils import secure_filename
@@ -17,7 +17,7 @@ from tutor.jobs.table import pending
 from tutor.models import Handout
 from tutor.quizzes.pages import visible_quiz
 from tutor.web.access import allow
-from tutor.web.pages import saved
+from tutor.web.pages import page_in, saved
 
 blueprint = Blueprint(
     "handouts",
@@ -51,10 +51,7 @@ def index(course_id: int, quiz_id: int) -> ResponseReturnValue:
         return saved("The export has begun.", ".index", course_id=course_id, quiz_id=quiz_id)
     handouts = making.handouts_of(db.session, quiz)
     jobs = {each.id: pending(db.session, making.write_handout, each.id) for each in handouts if not each.code}
-    page = render_template(
-        "handouts/index.html", quiz=quiz, form=form, handouts=handouts, jobs=jobs, formats=FORMATS
-    )
-    return page, 422 if form.errors else 200
+    return page_in("handouts", "index", quiz=quiz, form=form, handouts=handouts, jobs=jobs, formats=FORMATS)
 
 
 @blueprint.get("/<int:handout_id>/<any(questions, keys, solutions):section>")

@@ -1,7 +1,7 @@
 """Pages for people's data, and the administrator's controls over sessions and failed jobs."""
 
 import sqlalchemy as sa
-from flask import Blueprint, Response, abort, render_template, request
+from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 
 from tutor.accounts.forms import ConfirmationForm
@@ -13,7 +13,7 @@ from tutor.operations.personal_data import Person, erase, export, find_person, s
 from tutor.refusal import Refused
 from tutor.web import audit
 from tutor.web.access import allow
-from tutor.web.pages import saved
+from tutor.web.pages import page_in, saved
 from tutor.web.sessions import current_user, end_every_session, end_session, own_token_hash
 from tutor.web.throttle import HOUR, Limit
 
@@ -35,7 +35,7 @@ def _known(user: User | None) -> bool:
 def own() -> ResponseReturnValue:
     person, form = Person.of(db.session, current_user()), ConfirmationForm()
     if not form.confirmed():
-        return _page("own_data", form, person=person)
+        return page_in("operations", "own_data", form=form, person=person)
     if request.form.get("do") != "erase":
         _DOWNLOADS.spend(db.session, current_user().id)
         return _download(person, for_themselves=True)
@@ -56,7 +56,14 @@ def anyones() -> ResponseReturnValue:
     name, form = canonical(request.args.get("name")), ConfirmationForm()
     person = find_person(db.session, name) or abort(404, "No account or roster has that username or email.")
     if not form.confirmed():
-        return _page("anyones_data", form, person=person, name=name, held=summary(db.session, person))
+        return page_in(
+            "operations",
+            "anyones_data",
+            form=form,
+            person=person,
+            name=name,
+            held=summary(db.session, person),
+        )
     if request.form.get("do") != "erase":
         return _download(person, for_themselves=person.user is current_user())
     if person.user is current_user():
@@ -109,7 +116,3 @@ def _download(person: Person, for_themselves: bool) -> Response:
     text = "".join(export(db.session, person, for_themselves=for_themselves))
     disposition = {"Content-Disposition": 'attachment; filename="logtutor-data.json"'}
     return Response(text, mimetype="application/json", headers=disposition)
-
-
-def _page(template: str, form: ConfirmationForm, **context: object) -> ResponseReturnValue:
-    return render_template(f"operations/{template}.html", form=form, **context), 422 if form.errors else 200

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple, cast
 
 import sqlalchemy as sa
@@ -159,21 +159,33 @@ def _of_goal(quiz: Quiz, window: Window, reached: _Reached, now: datetime) -> Re
     def best(skill: str, by: datetime | None) -> int:
         return max((share for at, share in reached[skill] if not is_past(by, at)), default=0)
 
-    skills, earned, is_late, mastered = [], Fraction(0), False, True
+    skills, is_late, mastered = [], False, True
     for item in quiz.items:
         (skill,) = item.skills
         on_time = best(skill, window.due_at)
         at_close = best(skill, window.closes_at) if window.takes_late_work else on_time
-        share = Fraction(
-            on_time + (at_close - on_time) * quiz.late_credit if at_close > on_time else on_time, 100
-        )
-        skills.append((skill, share))
-        earned += item.points * share
+        gained_late = (at_close - on_time) * quiz.late_credit if at_close > on_time else 0
+        skills.append((skill, _of_a_hundred(on_time + gained_late)))
         is_late, mastered = is_late or at_close > on_time, mastered and at_close == 100
-    if not earned or not window.has_opened(now):
+    share = weighted_mean((share, item.points) for (_, share), item in zip(skills, quiz.items, strict=True))
+    if not share or not window.has_opened(now):
         return Result(quiz, window, _before_any_work(window, now), None, True, skills=skills)
     state = State.DONE if mastered or window.has_closed(now) else State.IN_PROGRESS
-    return Result(quiz, window, state, earned / quiz.points, True, is_late, skills=skills)
+    return Result(quiz, window, state, share, True, is_late, skills=skills)
+
+
+@lru_cache(maxsize=1024)
+def _of_a_hundred(amount: Fraction | int) -> Fraction:
+    return Fraction(amount, 100)
+
+
+def weighted_mean(shares: Iterable[tuple[Fraction, Fraction]]) -> Fraction | None:
+    """Of (share, weight) pairs, or None with no weight. Whole numbers add far faster than fractions."""
+    earned, possible, unit = 0, 0, 1
+    for share, weight in shares:
+        (a, b), (c, d) = share.as_integer_ratio(), weight.as_integer_ratio()
+        earned, possible, unit = earned * b * d + a * c * unit, possible * b * d + b * c * unit, unit * b * d
+    return Fraction(earned, possible) if possible else None
 
 
 def _before_any_work(window: Window, now: datetime) -> State:

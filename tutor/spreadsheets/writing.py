@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import cache
 from itertools import islice
 from tempfile import TemporaryFile
 
@@ -25,8 +26,10 @@ def stream_csv(rows: Iterable[Iterable[Cell]], *, for_excel: bool = True) -> Ite
         yield "\ufeff".encode()
     remaining = iter(rows)
     while batch := list(islice(remaining, _ROWS_AT_ONCE)):
-        text = io.StringIO()
-        csv.writer(text).writerows([_guarded(cell) for cell in row] for row in batch)
+        text, guarded = io.StringIO(), cache(_guarded)  # most of a column is the same few words
+        csv.writer(text).writerows(
+            [guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in batch
+        )
         yield text.getvalue().encode()
 
 
@@ -52,7 +55,7 @@ def stream_xlsx(rows: Iterable[Sequence[Cell]], title: str) -> Iterator[bytes]:
             yield piece
 
 
-def _guarded(cell: Cell) -> Cell:
+def _guarded(cell: str) -> str:
     """A ' goes before what could be a formula, even if it has one already, so that it can be undone."""
-    is_risky = isinstance(cell, str) and _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell)
+    is_risky = _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell)
     return f"'{cell}" if is_risky else cell

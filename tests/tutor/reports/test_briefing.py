@@ -1,11 +1,15 @@
+from collections import Counter
+
 import sqlalchemy as sa
 
+from question_bank.bank import builtin
 from tests.classroom import Classroom
 from tests.clients import hidden_field, text_of
 from tests.problems import answer, give
 from tests.quizzes import DAY, NEARLY, make_quiz, save, sit, start
 from tests.students import Student
 from tutor.models import PracticeSet, now
+from tutor.reports.briefing.practice_sets import choose_questions
 
 MISTAKE = "approximation-for-exact"
 
@@ -62,6 +66,15 @@ def test_a_practice_set_reaches_the_tas_students_once_and_tracks_them(session, c
     assert "1 student has solved some" in text_of(classroom.ta.get(f"{classroom.url}/reports"))
     classroom.ta.send(f"{classroom.url}/reports/practice-sets/{practice_set.id}/withdraw")
     assert "Practice from your teachers" not in classroom.student.get(classroom.url).text
+
+
+def test_a_practice_set_holds_only_questions_that_a_drill_can_mark():
+    bank = builtin()
+    written = [question for question in bank.questions.values() if question.needs_a_marker]
+    assert written
+    for question in written:
+        for diagnosis in bank.diagnoses_of(question):
+            assert question.id not in choose_questions([diagnosis], Counter([question.skill]))
 
 
 def test_the_live_view_shows_progress_and_who_has_gone_quiet(session, classroom, new_quiz, student):

@@ -1,6 +1,7 @@
 import gzip
 import re
 import time
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -9,6 +10,7 @@ from tests.clients import PASSWORD, Client, hidden_field, text_of
 from tutor.app import create_app
 from tutor.db import db
 from tutor.settings import Settings
+from tutor.web import assets
 from tutor.web.security import MAX_REQUEST_BYTES
 
 
@@ -51,6 +53,17 @@ def test_static_files_are_compressed_and_kept_for_good(client):
     assert packed.cache_control.immutable and "Cookie" not in packed.vary
     assert not client.get("/static/older/base.css").cache_control.immutable
     assert client.get(address.replace("base.css", "maths.ttf")).mimetype == "font/ttf"
+
+
+def test_every_static_file_is_sent_compressed_and_may_be_kept_for_a_year(client):
+    folder = Path(assets.__file__).with_name("static")
+    base = re.search(r"/static/\w+/", client.get("/").text)[0]
+    for name in ["maths.ttf", *(path.name for path in folder.iterdir())]:
+        packed = client.get(base + name, headers={"Accept-Encoding": "gzip"})
+        assert gzip.decompress(packed.data) == client.get(base + name).data, name
+        assert (packed.content_encoding, list(packed.vary)) == ("gzip", ["Accept-Encoding"]), name
+        assert packed.cache_control.public and packed.cache_control.max_age == 365 * 24 * 3600, name
+        assert "Set-Cookie" not in packed.headers, name
 
 
 def test_an_https_site_has_secure_cookies(app):

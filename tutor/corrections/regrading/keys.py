@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from question_bank.language.errors import AuthorError
 from question_bank.variant import Variant
 from tutor.attempts.variants import load_variant, store_variant_as
-from tutor.corrections.regrading.changes import EditPart, MarkAgain, VoidQuestion, change_of
+from tutor.corrections.regrading.changes import Change, EditPart, MarkAgain, VoidQuestion, change_of
 from tutor.courses.catalogue import Copy, on_copy
 from tutor.models import Quiz, Regrade, Sitting, SittingQuestion, Stage, StoredVariant, Void
 from tutor.quizzes.sitting.starting import sitting_dealt
@@ -48,11 +48,7 @@ class Keys:
         """A change that cannot be made to this variant passes it by, as its preview said it would."""
         if (quiz.id, drawn_id) not in self._found:
             keyed = Keyed(drawn_id, load_variant(self._session, drawn_id))
-            for regrade, change in self._changes:
-                if not covers(regrade, quiz.id, keyed.variant.question) or isinstance(
-                    change, MarkAgain | VoidQuestion
-                ):
-                    continue
+            for regrade, change in self._mending(quiz, keyed.variant.question):
                 # Named by what it is made from, so that every process that makes it makes the same row.
                 id = uuid5(keyed.id, json.dumps(regrade.change, sort_keys=True))
                 if self._session.scalar(sa.select(StoredVariant.id).where(StoredVariant.id == id)):
@@ -66,12 +62,9 @@ class Keys:
 
     def mended_copy(self, quiz: Quiz, variant: Variant) -> Variant:
         """The same for a variant that is not stored, as on paper."""
-        for regrade, change in self._changes:
-            if covers(regrade, quiz.id, variant.question) and not isinstance(
-                change, MarkAgain | VoidQuestion
-            ):
-                with suppress(AuthorError):
-                    variant = change.mend(variant, quiz)
+        for _, change in self._mending(quiz, variant.question):
+            with suppress(AuthorError):
+                variant = change.mend(variant, quiz)
         return variant
 
     def store(self, quiz: Quiz, drawn_id: UUID) -> UUID:
@@ -92,6 +85,13 @@ class Keys:
         question.problem.variant_id = id = self.store(quiz, drawn_id)
         question.drawn_variant_id = None if id == drawn_id else drawn_id
         question.void = self.void(quiz, self.mended(quiz, drawn_id).variant.question)
+
+    def _mending(self, quiz: Quiz, question: str) -> list[tuple[Regrade, Change]]:
+        return [
+            (regrade, change)
+            for regrade, change in self._changes
+            if covers(regrade, quiz.id, question) and not isinstance(change, MarkAgain | VoidQuestion)
+        ]
 
 
 def covers(regrade: Regrade, quiz_id: int, question: str) -> bool:

@@ -17,6 +17,9 @@ from tutor.models import (
     StoredVariant,
 )
 
+_Condition = sa.ColumnElement[bool]
+_IS_DEALT = SittingQuestion.hand.is_not(None)  # a preview's question is not
+
 
 @dataclass(frozen=True)
 class Reach:
@@ -33,11 +36,11 @@ class Reach:
         return all(None in pair or pair[0] == pair[1] for pair in pairs)
 
     @property
-    def quizzes(self) -> sa.ColumnElement[bool]:
+    def quizzes(self) -> _Condition:
         return Quiz.course_id == self.course_id if self.quiz_id is None else Quiz.id == self.quiz_id
 
     @property
-    def sittings(self) -> sa.ColumnElement[bool]:
+    def sittings(self) -> _Condition:
         in_quizzes = sa.and_(Sitting.quiz_id.in_(sa.select(Quiz.id).where(self.quizzes)), ~Sitting.is_preview)
         if self.question is None:
             return in_quizzes
@@ -50,29 +53,34 @@ class Reach:
 
     def variants(self, session: Session) -> list["Drawn"]:
         """Each as it was drawn: those that have been dealt, and those that wait in the pools."""
-        about = (
-            QuizItem.quiz_id,
-            StoredVariant.id,
-            StoredVariant.question,
-            StoredVariant.title,
-            StoredVariant.revision,
+        if self.question is None:
+            return self._drawn(session, sa.true())
+        could_ask = QuizItem.question.is_(None) | (QuizItem.question == self.question)
+        return [each for each in self._drawn(session, could_ask) if each.question == self.question]
+
+    def questions(self, session: Session) -> dict[str, str]:
+        """The title of each that its quizzes have drawn."""
+        # An item that names its question deals it to everyone, so one student's paper is enough.
+        any_dealt = sa.select(SittingQuestion.problem_id).where(
+            SittingQuestion.item_id == QuizItem.id, _IS_DEALT
         )
-        drawn_id = sa.func.coalesce(SittingQuestion.drawn_variant_id, Problem.variant_id)
+        one = SittingQuestion.problem_id == any_dealt.limit(1).correlate(QuizItem).scalar_subquery()
+        named = self._drawn(session, QuizItem.question.is_not(None), one)
+        return {
+            each.question: each.title for each in named + self._drawn(session, QuizItem.question.is_(None))
+        }
+
+    def _drawn(self, session: Session, items: _Condition, *of_dealt: _Condition) -> list["Drawn"]:
+        items &= QuizItem.quiz_id.in_(sa.select(Quiz.id).where(self.quizzes))
+        drawn_id = sa.func.coalesce(SittingQuestion.drawn_variant_id, Problem.variant_id).label("variant_id")
         dealt = (
-            sa.select(*about)
-            .select_from(QuizItem)
-            .join(SittingQuestion)
-            .join(Problem)
-            .join(StoredVariant, StoredVariant.id == drawn_id)
-            .where(SittingQuestion.hand.is_not(None))
+            sa.select(QuizItem.quiz_id, drawn_id).select_from(QuizItem).join(SittingQuestion).join(Problem)
         )
-        pooled = sa.select(*about).select_from(QuizItem).join(PooledVariant).join(StoredVariant)
-        wanted = sa.and_(
-            QuizItem.quiz_id.in_(sa.select(Quiz.id).where(self.quizzes)),
-            sa.true() if self.question is None else StoredVariant.question == self.question,
-        )
-        rows = session.execute(sa.union(dealt.where(wanted), pooled.where(wanted)))
-        return sorted(Drawn(*row) for row in rows)
+        pooled = sa.select(QuizItem.quiz_id, PooledVariant.variant_id).join(PooledVariant)
+        ids = sa.union(dealt.where(items, _IS_DEALT, *of_dealt), pooled.where(items)).subquery()
+        about = (StoredVariant.id, StoredVariant.question, StoredVariant.title, StoredVariant.revision)
+        query = sa.select(ids.c.quiz_id, *about).join(StoredVariant, StoredVariant.id == ids.c.variant_id)
+        return sorted(Drawn(*row) for row in session.execute(query))
 
 
 @dataclass(frozen=True, order=True)

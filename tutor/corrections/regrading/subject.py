@@ -87,8 +87,7 @@ class Subject:
 
 
 def find_subject(session: Session, reach: Reach, bank: Bank) -> Subject | None:
-    variants = reach.variants(session)
-    if reach.question is None or not variants:
+    if reach.question is None or not (variants := reach.variants(session)):
         return None
     keys = Keys(session, standing(session, reach.course_id))
     # One of each revision comes first, so that the sample leaves none out.

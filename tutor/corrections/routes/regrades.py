@@ -73,13 +73,12 @@ def new(course_id: int) -> ResponseReturnValue:
         else:
             regrade = stages.draft(db.session, reach, change, summary, form.reason.data, me, now())
             return _saved(regrade)
-    questions = {each.question: each.title for each in replace(reach, question=None).variants(db.session)}
     return page(
         "new_regrade",
         form=form,
         quiz=quiz,
         quizzes=[each for each in quizzes_of(db.session, me.course) if not each.is_mastery],
-        questions=sorted(questions.items(), key=lambda each: each[1]),
+        questions=sorted(reach.questions(db.session).items(), key=lambda each: each[1]),
         subject=subject,
         part=part,
         rule=list(rule_of(parts[part])) if subject else [],

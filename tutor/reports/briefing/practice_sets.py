@@ -35,7 +35,11 @@ def choose_questions(diagnoses: Sequence[str], met: Counter[str]) -> dict[str, s
     """The mistakes take turns. Each prefers skills that most students have `met`, and then easy questions."""
     bank = builtin()
     ordered = sorted(
-        (question for question in bank.questions.values() if question.task != "lab"),
+        (
+            question
+            for question in bank.questions.values()
+            if question.task != "lab" and not question.needs_a_marker
+        ),
         key=lambda question: (-met[question.skill], question.difficulty, question.id),
     )
 

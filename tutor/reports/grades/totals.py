@@ -6,6 +6,8 @@ from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
+from tutor.quizzes.results import weighted_mean
+
 
 class Entry(NamedTuple):
     quiz_id: int
@@ -45,7 +47,4 @@ def subtotal(entries: Sequence[Entry], drop: int) -> Subtotal:
 
 def weighted(shares: Iterable[tuple[Fraction | None, Fraction]]) -> Fraction | None:
     """The mean of (share, weight) pairs. A category with nothing in it yet leaves its weight to the rest."""
-    counted = [(share, weight) for share, weight in shares if share is not None and weight]
-    if not counted:
-        return None
-    return sum((share * weight for share, weight in counted), Fraction(0)) / sum(w for _, w in counted)
+    return weighted_mean((share, weight) for share, weight in shares if share is not None)
