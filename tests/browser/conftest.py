@@ -7,6 +7,14 @@ from tutor.db import engine_options
 
 
 @pytest.fixture
+def records(server):
+    """A session on the server's database."""
+    engine = sa.create_engine(**engine_options(server.settings), poolclass=sa.NullPool)
+    with Session(engine, expire_on_commit=False) as session:
+        yield session
+
+
+@pytest.fixture
 def open_problem(server):
     """`open_problem(page, question)` opens, as a guest, a problem whose answers are known."""
 

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import DESKTOP, PHONE, assert_accessible
+from tests.browser.steps import press
 from tests.clients import PASSWORD
 from tests.own_questions import rents
 
@@ -26,11 +27,6 @@ def check(page, name):
         for theme in ("dark", "light") if (folder := os.environ.get("SCREENSHOTS")) else ():
             page.emulate_media(color_scheme=theme)
             page.screenshot(path=f"{folder}/{name}-{screen['viewport']['width']}-{theme}.png", full_page=True)
-
-
-def press(page, name, role="button"):
-    with page.expect_navigation():
-        page.get_by_role(role, name=name, exact=True).click()
 
 
 def test_a_teacher_brings_data_and_writes_a_question(new_page, server, tmp_path):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.browser import steps
 from tests.browser.accessibility import DESKTOP, PHONE, assert_accessible
 from tests.clients import PASSWORD
 
@@ -27,8 +28,7 @@ def check(page):
 
 
 def press(page, name, role="button"):
-    with page.expect_navigation():
-        page.get_by_role(role, name=name, exact=True).click()
+    steps.press(page, name, role)
     check(page)
 
 

@@ -4,7 +4,6 @@ import re
 
 import pytest
 import sqlalchemy as sa
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from sqlalchemy.orm import Session
 
@@ -61,9 +60,7 @@ def test_exports_become_ready_by_themselves_and_a_paper_fits_its_page(exports_pa
     page.set_viewport_size(PHONE["viewport"])
     for name in ("Answer keys", "Worked solutions", "Questions"):
         page.goto(page.locator("article").get_by_role("link", name=name).get_attribute("href"))
-        results = Axe().run(page)
-        assert results.violations_count == 0, results.generate_report()
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert_accessible(page)
         if name != "Questions":
             page.go_back()
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)").count(True) >= 2

@@ -7,13 +7,11 @@ from urllib.parse import urlencode
 import pytest
 import sqlalchemy as sa
 from playwright.sync_api import expect
-from sqlalchemy.orm import Session
 
 from tests import quizzes
-from tests.browser.accessibility import DESKTOP, PHONE, assert_accessible
+from tests.browser.accessibility import DESKTOP, assert_accessible_at_both_widths
 from tests.clients import PASSWORD
 from tests.lms import Lms
-from tutor.db import engine_options
 from tutor.models import Course, PracticeSet, Site, Sitting
 from tutor.quizzes.paper import load_paper
 
@@ -21,23 +19,10 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
-def records(server):
-    engine = sa.create_engine(**engine_options(server.settings), poolclass=sa.NullPool)
-    with Session(engine, expire_on_commit=False) as session:
-        yield session
-
-
-@pytest.fixture
 def lms(server):
     """It is at localhost and the site at 127.0.0.1, which to a browser are different sites."""
     yield (lms := Lms(server.url))
     lms.stop()
-
-
-def check(page):
-    for device in (PHONE, DESKTOP):
-        page.set_viewport_size(device["viewport"])
-        assert_accessible(page)
 
 
 def eventually(is_so):
@@ -64,10 +49,10 @@ def test_launch_deep_link_sit_and_regrade_through_an_outage(chromium, browser, s
     admin.goto("/admin/lms/new")
     for name, value in lms.details.items():
         admin.locator(f"[name={name}]").fill(value)
-    check(admin)
+    assert_accessible_at_both_widths(admin)
     admin.get_by_role("button", name="Save").click()
     expect(admin.get_by_text("Test LMS is registered")).to_be_visible()
-    check(admin)
+    assert_accessible_at_both_widths(admin)
 
     other = Lms(server.url)
     admin.get_by_label("Name of the LMS").fill("Another LMS")
@@ -75,10 +60,10 @@ def test_launch_deep_link_sit_and_regrade_through_an_outage(chromium, browser, s
     admin.keyboard.press("Enter")
     link = admin.locator("[value*='/lti/register/']").input_value()
     admin.goto(f"{link}?registration_token=leave&openid_configuration={other.url}/configuration")
-    check(admin)
+    assert_accessible_at_both_widths(admin)
     admin.get_by_role("button", name="Register").click()
     expect(admin.get_by_role("heading", name="Registered")).to_be_visible()
-    check(admin)
+    assert_accessible_at_both_widths(admin)
     other.stop()
 
     lms.enrol("ida_bell", "#Instructor")
@@ -87,10 +72,10 @@ def test_launch_deep_link_sit_and_regrade_through_an_outage(chromium, browser, s
     teacher = new_page()
     teacher.goto(lms.begin("ida_bell", "instructor"))
     expect(teacher.get_by_text("Welcome, Ida Bell")).to_be_visible()
-    check(teacher)
+    assert_accessible_at_both_widths(teacher)
     teacher.get_by_role("button", name="Start with a new account").click()
     teacher.get_by_label("Time zone").select_option("UTC")
-    check(teacher)
+    assert_accessible_at_both_widths(teacher)
     teacher.get_by_role("button", name="Make the course").click()
     teacher.wait_for_url("**/courses/*")
     home, course = teacher.url, records.scalars(sa.select(Course)).one()
@@ -112,7 +97,7 @@ def test_launch_deep_link_sit_and_regrade_through_an_outage(chromium, browser, s
     expect(frame.get_by_text("Link added")).to_be_visible()
     teacher.goto(lms.begin("ida_bell", "instructor", link=1))
     expect(teacher.get_by_role("heading", name="Practice set")).to_be_visible()
-    check(teacher)
+    assert_accessible_at_both_widths(teacher)
     teacher.get_by_role("button", name="Practise").click()
     teacher.wait_for_url("**/problems/*")
 
@@ -145,7 +130,7 @@ def test_launch_deep_link_sit_and_regrade_through_an_outage(chromium, browser, s
     server.stop()
     lms.start()
     server.start()
-    check(teacher)
+    assert_accessible_at_both_widths(teacher)
     eventually(lambda: lms.marks("sam_lee")[-1] == quiz.points)
 
     # Under this name for loopback, over plain http, Chromium drops every cookie in a frame, as Safari may.
@@ -159,16 +144,16 @@ def test_launch_deep_link_sit_and_regrade_through_an_outage(chromium, browser, s
         with page.context.expect_page() as opened:
             frame.get_by_role("link", name="Open in a new window").click()
         opened.value.get_by_label("Week 1").check()
-        check(opened.value)
+        assert_accessible_at_both_widths(opened.value)
         opened.value.get_by_role("button", name="Add to the LMS").click()
         expect(frame.get_by_text("Link added")).to_be_visible()
-        check(opened.value)
+        assert_accessible_at_both_widths(opened.value)
 
         page = strict.new_page()
         framed(page, "jo_wu", link=0).get_by_role("link").wait_for()
         for url in (page.frames[1].url, f"{lms.tool_url}/lti/launch"):  # the offer, and a refusal
             page.goto(url)
-            check(page)
+            assert_accessible_at_both_widths(page)
         with page.context.expect_page() as opened:
             framed(page, "jo_wu", link=0).get_by_role("link", name="Open in a new window").click()
         opened.value.get_by_role("button", name="Start with a new account").click()

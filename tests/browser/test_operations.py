@@ -4,12 +4,8 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import PHONE, assert_accessible
+from tests.browser.steps import press
 from tests.clients import PASSWORD
-
-
-def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name, exact=True).click()
 
 
 def make_account(page, address, username, button):

@@ -7,25 +7,16 @@ from uuid import uuid4
 import pytest
 import sqlalchemy as sa
 from playwright.sync_api import expect
-from sqlalchemy.orm import Session
 
 from tests.browser.accessibility import PHONE, assert_accessible
 from tests.clients import PASSWORD
 from tests.quizzes import DAY, RIGHT
 from tutor.courses.catalogue import new_join_code
-from tutor.db import engine_options
 from tutor.models import BrowserSession, Course, QuizItem, QuizKind, Reveal, Sitting, now
 from tutor.quizzes import pools
 from tutor.quizzes.building import editing
 
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def records(server):
-    engine = sa.create_engine(**engine_options(server.settings), poolclass=sa.NullPool)
-    with Session(engine, expire_on_commit=False) as session:
-        yield session
 
 
 @pytest.fixture

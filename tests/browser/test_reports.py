@@ -63,7 +63,7 @@ def test_a_ta_prepares_for_a_section_and_a_student_gets_their_practice(new_page,
     expect(page.locator("main")).to_contain_text("Practice set for Section A")
     follow(page, "Skills", "Students stuck", exact=True)
     follow(page, "stuck", "Answers in", "Key", exact=True)
-    follow(page, "Gradebook", "Missing", "Excused", "late", "In progress", "dropped", "To be marked")
+    follow(page, "Gradebook", "Missed", "Excused", "late", "In progress", "dropped", "To be marked")
     follow(page, "Quiz results")
     follow(page, "Midterm", "Cronbach", "suggest a wrong key")
     follow(page, "Question 3", "Check the key", "Propose a regrade")

@@ -389,6 +389,12 @@ def rewind(app, arguments):
         yield lambda: saved.backup(live)
 
 
+def path_of(app, rule, arguments):
+    names = rule.arguments - set(rule.defaults or ())
+    values = {name: arguments.get((rule.endpoint, name), arguments.get(name)) for name in names}
+    return app.url_map.bind("").build(rule.endpoint, values | QUERIES.get(rule.endpoint, {}))
+
+
 def is_let_in(person, method, path, rewind):
     """Afterwards the person has the cookie that they began with."""
     cookie = person.get_cookie("logtutor")
@@ -402,9 +408,7 @@ def is_let_in(person, method, path, rewind):
 def test_each_route_lets_in_just_those_whom_it_should(app, people, arguments, rewind):
     wrong = []
     for rule in app.url_map.iter_rules():
-        names = rule.arguments - set(rule.defaults or ())
-        values = {name: arguments.get((rule.endpoint, name), arguments.get(name)) for name in names}
-        path = app.url_map.bind("").build(rule.endpoint, values | QUERIES.get(rule.endpoint, {}))
+        path = path_of(app, rule, arguments)
         for method in rule.methods - {"HEAD", "OPTIONS"}:
             let_in = {role for role, person in people.items() if is_let_in(person, method, path, rewind)}
             if let_in != ROUTES[rule.endpoint]:

@@ -23,7 +23,7 @@ class MarkingForm(FlaskForm):  # type: ignore[misc]
         ],
         description="Students may type either. This settles only answers that could be read both ways. "
         "Questions and output always print a point, so with a comma a copied 1.054 is read as 1054. "
-        "Each quiz then warns of that.",
+        "Each quiz then warns of that. Practice belongs to no course, and always takes the point.",
     )
     closeness = Amount(
         "How close an approximation must be (%)",

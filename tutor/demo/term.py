@@ -14,7 +14,7 @@ from tutor.courses.people import add_member
 from tutor.demo.practice import SKILLS, simulate_practice
 from tutor.demo.quizzes import Setter
 from tutor.demo.students import Student, names
-from tutor.models import Category, Course, Membership, QuizKind, Reveal, Role, Section, User
+from tutor.models import Category, Course, Instructor, Membership, QuizKind, Reveal, Role, Section, User
 
 SIGN_INS = {
     "ta": "looks after Section A: open the course, then Reports",
@@ -78,6 +78,7 @@ def _enrol(session: Session, password: str, now: datetime) -> tuple[Membership, 
     course = Course(title="Regression with Logs", term="simulated class", time_zone="UTC")
     course.starts_on, course.sections = (now - 42 * _DAY).date(), [Section(name=f"Section {x}") for x in "AB"]
     instructor = create_course(session, course, account("instructor"), "Simulated Instructor")
+    session.add(Instructor(user_id=instructor.user_id))
     add_member(session, course, account("ta"), "Simulated TA", Role.TA).sections = course.sections[:1]
     for name, weight, drop, kind in (
         ("Homework", 30, 1, QuizKind.HOMEWORK),
@@ -93,6 +94,7 @@ def _enrol(session: Session, password: str, now: datetime) -> tuple[Membership, 
         username = f"student{n or ''}"
         place = add_member(session, course, account(username), name)
         place.sections, place.on_roster = [course.sections[n % 2]], True
+        place.joined_at = now - 43 * _DAY
         place.username, place.student_id, place.email = username, f"{1001 + n:08}", f"{username}@example.edu"
         keenness = 0.6 if n % 13 == 8 else rng.uniform(0.85, 1) if n else 1
         stuck_on = {4: "log-y-slope", 10: "log-differences", 15: "log-y-slope"}.get(n)

@@ -30,7 +30,7 @@ def is_drill(drill: str) -> bool:
 def drill_name(drill: str) -> str:
     if drill.startswith(MISTAKE):
         return "Practising a mistake"
-    names = {MIXED: "Mixed drill", REVIEW: "Review", PLACEMENT: "Placement check"}
+    names = {MIXED: "Mixed practice", REVIEW: "Review", PLACEMENT: "Placement check"}
     return names.get(drill) or builtin().skills[drill].title
 
 

@@ -205,7 +205,7 @@ def test_a_preview_uses_no_pool_and_leaves_no_trace(session, classroom, new_quiz
     }
     save(session, sitting, change=RIGHT)
     assert "Exponentiating" in text_of(classroom.ta.send(f"{path}/hand-in"))
-    assert "begun" not in text_of(classroom.instructor.get(classroom.url))
+    assert "started" not in text_of(classroom.instructor.get(classroom.url))
     classroom.ta.send(f"{url(quiz)}/preview", end=1)
     assert [count(session, table) for table in (Sitting, Problem, Attempt, Grade, StoredVariant)] == [
         0,
@@ -286,7 +286,7 @@ def test_a_mastery_goal_leads_its_students_to_practice(session, classroom, known
     session.add(Milestone(user_id=student.user_id, skill="log-y-slope", progress=0.5, at=now()))
     session.commit()
     assert "/practice?skill=percent-change" in classroom.student.get(f"{goal}/sit").text
-    assert "Slopes 2 skills, 2 points Due Wed 4 Mar 2099, 18:00 CST 0.5 / 2" in text_of(
+    assert "Slopes Mastery goal · 2 skills, 2 points Due Wed 4 Mar 2099, 18:00 CST 0.5 / 2" in text_of(
         classroom.student.get(classroom.url)
     )
     assert "50% The slope" in text_of(classroom.ta.get(f"{goal}/students/{student.id}"))

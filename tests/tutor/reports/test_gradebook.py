@@ -32,7 +32,7 @@ def test_missing_zero_excused_late_and_in_progress_all_read_differently(
     override(excused, student, "excused")
     sit(session, new_quiz("homework", ONE, closes_at=now() + DAY, **past), student, RIGHT)
     check(session, start(session, new_quiz("homework", ONE), student), change=NEARLY)
-    row = "16.7% Missing 0 Excused 0.5 late In progress 0.5 so far"
+    row = "16.7% Missed 0 Excused 0.5 late In progress 0.5 so far"
     assert row in text_of(classroom.ta.get(f"{classroom.url}/reports/gradebook"))
     assert "16.7% course total" in text_of(classroom.student.get(f"{classroom.url}/grades"))
 

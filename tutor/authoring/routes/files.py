@@ -65,14 +65,14 @@ def change(course_id: int, file_id: int, change: str) -> ResponseReturnValue:
     file = own_file(file_id)
     if change == "drills":
         file.in_drills = "on" in request.form
-        message = f"It {'is in' if file.in_drills else 'is out of'} your students' drills."
+        message = f"It {'is in' if file.in_drills else 'is out of'} your students' practice."
     elif change == "withdraw":
         publishing.withdraw(db.session, file)
         message = "It is a draft again. Work that students have done on it stays as it is."
     else:
         lock(db.session, file)
         if revisions.was_ever_published(db.session, file):
-            raise Refused("It has been published, so its revisions are kept. You can withdraw it.")
+            raise Refused("It has been published, so its revisions are kept. You can unpublish it.")
         db.session.delete(file)
         return saved("The draft is deleted.", ".index", course_id=course_id)
     return saved(message, "authoring_editor.edit", course_id=course_id, file_id=file_id)

@@ -101,7 +101,7 @@ def withdraw(session: Session, quiz: Quiz) -> None:
     """Makes it a draft again."""
     items = pools.lock_items(session, quiz)
     if begun(session, quiz):
-        raise Refused("Students have begun this quiz, so it must stay. To stop more from starting, close it.")
+        raise Refused("Students have started this quiz, so it must stay. To keep others out, close it.")
     pools.empty_pools(session, items)
     quiz.published_at = None
 

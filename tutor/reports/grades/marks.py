@@ -11,7 +11,7 @@ _WORDS = {
     State.NOT_OPEN: "Not open",
     State.NOT_STARTED: "Not started",
     State.IN_PROGRESS: "In progress",
-    State.MISSED: "Missing",
+    State.MISSED: "Missed",
     State.EXCUSED: "Excused",
     State.DONE: "Not released",
 }

@@ -5,6 +5,7 @@ import { placeKeypad } from "./answers.js";
 import { enhance } from "./site.js";
 
 const OPEN_CONTROL = "[data-answer] :is(input, select, textarea):enabled:not([readonly])";
+const PATIENCE_MS = 20_000;
 let sending = false;
 
 function complain(message) {
@@ -54,7 +55,7 @@ function show(problem, sent, focusId) {
 async function send(form, button) {
   const address = button?.getAttribute("formaction") ?? form.action;
   const body = new URLSearchParams([...new FormData(form), ["in_place", 1]]);
-  const response = await fetch(address, { method: "POST", body });
+  const response = await fetch(address, { method: "POST", body, signal: AbortSignal.timeout(PATIENCE_MS) });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const problem = page.getElementById("problem");
   if (problem) return problem;
@@ -69,7 +70,7 @@ document.addEventListener("submit", async (event) => {
   if (sending) return;
   sending = true;
   const problem = await send(event.target, event.submitter).catch(() =>
-    complain("The site could not be reached. Your answer is still here: try again when you are back online."),
+    complain("The site could not be reached. Your answer is still here: try again in a moment."),
   );
   sending = false;
   if (problem) show(problem, event.target, event.submitter?.dataset.then);

@@ -1,6 +1,7 @@
 // What every page gets when JavaScript is on.
 
-const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+// In the page's language, so that these times look like those that the server writes.
+const clock = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
 
 // A region that may scroll is a tab stop only while it does.
 const setTabStop = (region) => (region.tabIndex = region.scrollWidth > region.clientWidth ? 0 : -1);

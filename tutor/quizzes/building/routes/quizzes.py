@@ -41,13 +41,17 @@ def usual_window(quiz: Quiz) -> Window:
 
 
 @blueprint.app_template_global()
-def course_quizzes() -> list[tuple[Quiz, int]]:
-    """Each with how many of the students whom this member of staff may see have begun it."""
+def course_quizzes() -> tuple[list[tuple[Quiz, int]], list[tuple[Quiz, int]]]:
+    """The current ones and the closed, each with how many of this person's students have begun it."""
     seen = visible_ids(current_membership())
     begun = sa.select(Sitting.quiz_id, sa.func.count(Sitting.membership_id.distinct()))
     begun = begun.where(Sitting.membership_id.in_(seen), ~Sitting.is_preview).group_by(Sitting.quiz_id)
     counts = dict(db.session.execute(begun).all())
-    return [(quiz, counts.get(quiz.id, 0)) for quiz in quizzes_of(db.session, current_course(), drafts=True)]
+    current: list[tuple[Quiz, int]] = []
+    closed: list[tuple[Quiz, int]] = []
+    for quiz in quizzes_of(db.session, current_course(), drafts=True):
+        (closed if quiz_phase(quiz) == "Closed" else current).append((quiz, counts.get(quiz.id, 0)))
+    return current, closed
 
 
 @blueprint.app_template_global()

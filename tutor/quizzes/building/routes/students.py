@@ -19,6 +19,7 @@ from tutor.courses.names import folded
 from tutor.db import db, lock
 from tutor.models import Extension, Membership, Quiz, Reveal, now
 from tutor.quizzes.building.forms import ExtensionForm, ReopenForm
+from tutor.quizzes.dates import is_past
 from tutor.quizzes.pages import page, visible_quiz
 from tutor.quizzes.release import Release
 from tutor.quizzes.results import Result
@@ -42,12 +43,14 @@ def index(course_id: int, quiz_id: int) -> ResponseReturnValue:
     for word in folded(request.args.get("q", "")[:200]).split():
         query = query.where(Membership.sort_key.contains(word, autoescape=True))
     people = db.session.scalars(query.offset(skip).limit(_PAGE_SIZE + 1)).all()
+    last_close = _last_close(quiz)
     return page(
         "students",
         quiz=quiz,
         rows=_standing(quiz, people[:_PAGE_SIZE]),
         extensions=timetable_of(db.session, quiz).extensions,
-        last_close=_last_close(quiz),
+        last_close=last_close,
+        has_closed=is_past(last_close, now()),
         earlier=max(0, skip - _PAGE_SIZE) if skip else None,
         later=skip + _PAGE_SIZE if len(people) > _PAGE_SIZE else None,
     )
