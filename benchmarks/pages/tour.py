@@ -43,8 +43,17 @@ CLASS_EXPORTS = tuple(
 )
 
 # These are visited by a student, or by someone who is not signed in. Others are by the instructor.
-_FOR_STUDENTS = ("drills.", "progress.", "attempts.", "sittings.", "covers.", "grades.", "personal_data.own")
-_FOR_STUDENTS += ("corrections.query", "corrections.mine")
+_FOR_STUDENTS = (
+    "drills.",
+    "progress.",
+    "attempts.",
+    "sittings.",
+    "covers.",
+    "grades.",
+    "personal_data.own",
+    "corrections.query",
+    "corrections.mine",
+)
 _FOR_STRANGERS = ("joining.", "accounts.sign_", "accounts.forgot_", "accounts.reset_")
 _FOR_BOTH = ("home.front", "courses.home", "courses.index")
 _NEED_AN_LMS = ("lti.login", "lti.launch")  # they have no argument, but are steps of a launch
