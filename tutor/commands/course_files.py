@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from tutor.commands import existing_site
 from tutor.web.row_ids import MAX_ROW_ID
 
 
@@ -20,13 +21,12 @@ def command(direction: str, course_id: int, path: Path, drafts: bool) -> None:
     """
     from question_bank.language.errors import AuthorError
     from question_bank.loading import read_file
-    from tutor.app import open_site
     from tutor.authoring import checking, folders, revisions, transfer
     from tutor.db import db
     from tutor.models import Course
     from tutor.refusal import Refused
 
-    with open_site().app_context():
+    with existing_site():
         if (course := db.session.get(Course, course_id)) is None:
             raise click.ClickException(f"there is no course {course_id}")
         try:

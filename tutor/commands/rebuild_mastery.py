@@ -4,6 +4,8 @@ import sys
 
 import click
 
+from tutor.commands import existing_site
+
 
 @click.command()
 def command() -> None:
@@ -13,12 +15,11 @@ def command() -> None:
     """
     import sqlalchemy as sa
 
-    from tutor.app import open_site
     from tutor.db import db
     from tutor.mastery.tracking import load_learner, rebuild
     from tutor.models import StoredLearner
 
-    with open_site().app_context():
+    with existing_site():
         students, changed = db.session.scalars(sa.select(StoredLearner.user_id)).all(), 0
         with click.progressbar(students, label="Rebuilding", file=sys.stderr) as each:
             for user_id in each:

@@ -2,6 +2,8 @@
 
 import click
 
+from tutor.commands import existing_site
+
 
 @click.command()
 @click.argument("user")
@@ -9,11 +11,10 @@ def command(user: str) -> None:
     """Print a one-time link that sets a new password for USER, a username or email."""
     from tutor.accounts import links
     from tutor.accounts.users import find_user
-    from tutor.app import open_site
     from tutor.db import db
     from tutor.web import audit
 
-    with open_site().app_context():
+    with existing_site():
         account = find_user(db.session, user)
         if account is None:
             raise click.ClickException(f"No account in {db.engine.url} has the username or email {user!r}.")

@@ -38,16 +38,27 @@ class Restored:
 
 def back_up(settings: Settings, path: Path, progress: Progress = lambda _: None) -> int:
     """Returns the number of rows. It changes nothing in the database, and holds up no request."""
+    spare_the_database(settings, path)
+    require_site(settings)
+    with database_errors(settings, "read"), _snapshot(settings) as connection:
+        return archive.write(connection, path, progress)
+
+
+def spare_the_database(settings: Settings, path: Path) -> None:
+    """Refuses a file to write that is one of the database's own."""
     file = _sqlite_file(settings)
     if file and path.resolve() in [Path(f"{file}{suffix}") for suffix in _SQLITE_SUFFIXES]:
         raise SiteError(f"{path} is the database itself. Name another file.")
-    missing = SiteError(f"There is no site in {database_url(settings)}. Use the server's settings.")
-    if file and not file.exists():
-        raise missing
-    with database_errors(settings, "read"), _snapshot(settings) as connection:
-        if revision_of(connection) is None:
-            raise missing
-        return archive.write(connection, path, progress)
+
+
+def require_site(settings: Settings) -> None:
+    """Refuses settings that name no site, and makes none."""
+    file = _sqlite_file(settings)
+    if file is None or file.exists():
+        with database_errors(settings, "read"), own_engine(settings).connect() as connection:
+            if revision_of(connection) is not None:
+                return
+    raise SiteError(f"There is no site in {database_url(settings)}. Use the server's settings.")
 
 
 def restore(

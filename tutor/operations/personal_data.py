@@ -58,9 +58,24 @@ def find_person(session: Session, name: str) -> Person | None:
     """
     if user := find_user(session, name):
         return Person.of(session, user)
-    listed = sa.select(Membership).where(sa.func.lower(Membership.email) == canonical(name))
-    places = session.scalars(listed.where(Membership.user_id.is_(None))).all() if "@" in name else []
+    listed = sa.select(Membership).where(_is_listed_as(name), Membership.user_id.is_(None))
+    places = session.scalars(listed).all()
     return Person(None, places) if places else None
+
+
+def why_not_found(session: Session, name: str) -> str:
+    """A roster's email does not stand for the account in that place: the wrong one may have taken it."""
+    holders = sa.select(User.username).join(Membership, Membership.user_id == User.id)
+    usernames = session.scalars(holders.where(_is_listed_as(name)).distinct().order_by(User.username)).all()
+    if not usernames:
+        return f"No account or roster has {name!r} as a username or email."
+    taken_by = " and ".join(map(repr, usernames))
+    return f"{name} is on a roster, where {taken_by} took the place. If that is them, give the username."
+
+
+def _is_listed_as(email: str) -> sa.ColumnElement[bool]:
+    """A place with no email has an empty one, which names nobody."""
+    return sa.func.lower(Membership.email) == canonical(email) if "@" in email else sa.false()
 
 
 def summary(session: Session, person: Person) -> dict[str, int]:

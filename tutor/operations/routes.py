@@ -1,7 +1,7 @@
 """Pages for people's data, and the administrator's controls over sessions and failed jobs."""
 
 import sqlalchemy as sa
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from tutor.accounts.forms import ConfirmationForm
@@ -9,7 +9,7 @@ from tutor.accounts.users import canonical
 from tutor.courses.access import administrators
 from tutor.db import db
 from tutor.models import BrowserSession, Job, User, now
-from tutor.operations.personal_data import Person, erase, export, find_person, summary
+from tutor.operations.personal_data import Person, erase, export, find_person, summary, why_not_found
 from tutor.refusal import Refused
 from tutor.web import audit
 from tutor.web.access import allow
@@ -54,7 +54,9 @@ def own() -> ResponseReturnValue:
 @allow(administrators)
 def anyones() -> ResponseReturnValue:
     name, form = canonical(request.args.get("name")), ConfirmationForm()
-    person = find_person(db.session, name) or abort(404, "No account or roster has that username or email.")
+    if (person := find_person(db.session, name)) is None:
+        flash(why_not_found(db.session, name), "warn")
+        return redirect(url_for("admin.index"))
     if not form.confirmed():
         return page_in(
             "operations",

@@ -49,7 +49,7 @@ def test_an_export_verifies_and_imports_unchanged(author, session, member, tmp_p
 
 
 def test_the_command_moves_a_folder(author, app, monkeypatch, tmp_path):
-    monkeypatch.setattr("tutor.app.open_site", lambda: app)
+    monkeypatch.setattr("tutor.commands.course_files.existing_site", app.app_context)
     author.write("towns")
     assert run("course-files", "export", author.classroom.id, tmp_path).exit_code == 0
     (tmp_path / "questions" / "broken.toml").write_text("format = 1")

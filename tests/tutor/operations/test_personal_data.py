@@ -1,6 +1,7 @@
 import json
 import re
 
+import pytest
 import sqlalchemy as sa
 from click.testing import CliRunner
 
@@ -132,6 +133,34 @@ def test_typing_someones_email_into_an_account_does_not_bring_their_roster_place
     assert "Jo Smith" not in eve.send("/your-data", confirmation=PASSWORD).text
 
 
+def test_a_roster_email_whose_place_is_taken_names_the_account_and_erases_nothing(admin, classroom, session):
+    classroom.place("student").email = "Jo@example.edu"
+    session.commit()
+    erasing = {"confirmation": PASSWORD, "do": "erase", "sure": "jo@example.edu"}
+    assert "'student' took the place" in text_of(admin.send("/admin/person?name=jo@example.edu", erasing))
+    assert classroom.student.is_signed_in
+    for name in ("nobody@example.edu", ""):
+        assert "No account or roster" in text_of(
+            admin.get(f"/admin/person?name={name}", follow_redirects=True)
+        )
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "export-person jo",
+        "erase-person jo",
+        "reset-password jo",
+        "rebuild-mastery",
+        "course-files export 1 to",
+    ],
+)
+def test_a_command_with_the_wrong_settings_makes_no_site(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("LOGTUTOR_DATA", str(tmp_path / "mistyped"))
+    assert "There is no site" in CliRunner().invoke(main, command).output
+    assert not (tmp_path / "mistyped").exists()
+
+
 def test_the_commands(new_database, tmp_path, monkeypatch):
     migrate(settings := unpack(RELEASES[-1], new_database("sqlite")))
     monkeypatch.setenv("LOGTUTOR_DATA", str(settings.data))
@@ -141,6 +170,8 @@ def test_the_commands(new_database, tmp_path, monkeypatch):
     assert json.loads(run(main, ["export-person", "Student"]).stdout)["attempts"]
     assert run(main, ["export-person", "student", "--out", str(tmp_path / "s.json")]).exit_code == 0
     assert (tmp_path / "s.json").stat().st_mode & 0o777 == 0o600
+    over_the_site = ["export-person", "student", "--replace", "--out", str(settings.data / "logtutor.sqlite")]
+    assert "the database itself" in run(main, over_the_site).output
     assert "needs an administrator" in run(main, ["erase-person", "admin", "--yes"]).output
     assert run(main, ["erase-person", "student", "--yes"]).exit_code == 0
     assert "No account or roster" in run(main, ["export-person", "student"]).output
