@@ -9,10 +9,22 @@ import sqlalchemy as sa
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import PHONE, assert_accessible
+from tests.browser.steps import press
 from tests.clients import PASSWORD
 from tests.quizzes import DAY, RIGHT
 from tutor.courses.catalogue import new_join_code
-from tutor.models import BrowserSession, Course, QuizItem, QuizKind, Reveal, Sitting, now
+from tutor.models import (
+    BrowserSession,
+    Course,
+    Membership,
+    Quiz,
+    QuizItem,
+    QuizKind,
+    Reveal,
+    Role,
+    Sitting,
+    now,
+)
 from tutor.quizzes import pools
 from tutor.quizzes.building import editing
 
@@ -20,7 +32,12 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
-def exam(request, new_page, records, known_questions):
+def questions():
+    return ["exact-change", "two-parts"]
+
+
+@pytest.fixture
+def exam(request, new_page, records, known_questions, questions):
     """A phone on which a new student has started an exam whose answers are known."""
     course = Course(title="Logs", time_zone="UTC", starts_on=now().date(), join_code=new_join_code())
     records.add(course)
@@ -28,7 +45,7 @@ def exam(request, new_page, records, known_questions):
     marks = getattr(request, "param", Reveal.HAND_IN)
     settings = {"due_at": now() + DAY, "shuffle": False, "pool_size": 1, "marks": marks}
     quiz = editing.create_quiz(records, course, QuizKind.EXAM, **settings)
-    editing.add_items(records, quiz, [QuizItem(question="exact-change"), QuizItem(question="two-parts")])
+    editing.add_items(records, quiz, [QuizItem(question=question) for question in questions])
     pools.add_hands(records, quiz, quiz.items)  # here, since the server's bank lacks these questions
     editing.publish(records, quiz, now())
     records.commit()
@@ -47,6 +64,12 @@ def join(page, code):
     page.locator("[type=password]").fill(PASSWORD)
     page.keyboard.press("Enter")
     return username
+
+
+def sign_in(page, username):
+    page.get_by_label("Username").fill(username)
+    page.locator("[type=password]").fill(PASSWORD)
+    press(page, "Sign in")
 
 
 def box(page, part):
@@ -173,11 +196,72 @@ def test_an_expired_sign_in_loses_nothing(exam, records):
     box(exam, "change").fill(RIGHT)
     says(exam, "signed out")
     exam.locator("#save-status").get_by_role("link").click()
-    exam.get_by_label("Username").fill(exam.username)
-    exam.locator("[type=password]").fill(PASSWORD)
-    exam.keyboard.press("Enter")
+    sign_in(exam, exam.username)
     expect(box(exam, "change")).to_have_value(RIGHT)
     expect(hand_in(exam)).to_have_text("1 / 2")
+
+
+@pytest.mark.parametrize("exam", [Reveal.AT_ONCE], indirect=True)
+def test_checking_and_handing_in_go_on_after_signing_out_and_in_from_another_tab(exam):
+    def try_while_signed_out_and_then_in(button):
+        other.goto("/courses")
+        press(other, "Sign out")
+        button.click()
+        expect(exam.get_by_role("alert")).to_contain_text("You are signed out")
+        other.goto("/sign-in")
+        sign_in(other, exam.username)
+        button.click()
+
+    other = exam.context.new_page()
+    with exam.expect_response("**/answers"):
+        box(exam, "change").fill(RIGHT)
+    try_while_signed_out_and_then_in(exam.get_by_role("button", name="Check , question 1"))
+    expect(exam.locator(".feedback.correct")).to_be_visible()
+    press(exam, "Review and hand in")
+    try_while_signed_out_and_then_in(exam.get_by_role("button", name="Hand in"))
+    expect(exam.locator(".score")).to_have_text("1 / 2")
+
+
+@pytest.mark.parametrize("questions", [["every-kind"]])
+def test_going_back_shows_the_choices_that_are_saved_and_not_earlier_ones(exam):
+    def choose_and_leave(index):
+        exam.get_by_role("radio").nth(index).check()
+        exam.get_by_role("checkbox").first.set_checked(not index)
+        exam.locator("select[name$=-scale]").select_option(index=index + 1)
+        chosen = shown()
+        press(exam, "Review and hand in")
+        return chosen
+
+    def shown():
+        return exam.locator("[data-answer] :checked").evaluate_all("all => all.map((each) => each.value)")
+
+    choose_and_leave(0)
+    press(exam, "Back to the questions", "link")
+    latest = choose_and_leave(1)
+    for _ in range(3):
+        exam.go_back()
+    says(exam, "All answers saved")
+    assert shown() == latest
+
+
+def test_the_builder_says_when_the_site_has_not_taken_a_change(exam, records):
+    place = records.scalar(sa.select(Membership).order_by(Membership.id.desc()).limit(1))
+    place.role = Role.INSTRUCTOR
+    records.commit()
+    quiz = records.scalar(sa.select(Quiz.id).where(Quiz.course_id == place.course_id))
+    exam.goto(f"/courses/{place.course_id}/quizzes/{quiz}")
+    points = exam.get_by_label("for item 1")
+    exam.route("**/items", lambda route: route.fulfill(status=502), times=1)
+    points.fill("3")
+    points.blur()
+    expect(exam.get_by_role("alert")).to_contain_text("The points are not saved")
+    points.press("Enter")
+    expect(exam.locator("#size")).to_have_text("2 questions, 4 points")
+
+    press(exam, "Add from the bank", "link")
+    exam.context.set_offline(True)
+    exam.locator("[data-add] button").first.click()
+    expect(exam.get_by_role("alert")).to_contain_text("may not have been added")
 
 
 def test_a_device_that_was_offline_does_not_undo_later_work_on_another(exam, new_page):

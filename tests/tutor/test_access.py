@@ -103,7 +103,7 @@ ROUTES = {
     "bank.sample_file": STAFF,
     "bank.add": INSTRUCTORS,
     "quizzes.index": STAFF,
-    "quizzes.show": STAFF,
+    "quizzes.show": IN_COURSE,
     "quizzes.preview": STAFF,
     "quizzes.new": INSTRUCTORS,
     "quizzes.arrange": INSTRUCTORS,

@@ -270,3 +270,27 @@ def test_the_queries_of_a_start_a_save_and_a_hand_in_do_not_grow_with_the_quiz(
         return counts
 
     assert queries(2) == queries(10)
+
+
+def test_the_address_that_an_instructor_sees_takes_a_student_to_the_quiz(classroom, new_quiz, session):
+    quiz = new_quiz(fill=False)
+    address = f"{classroom.url}/quizzes/{quiz.id}"
+    assert classroom.student.get(address).location == f"{address}/sit"
+    quiz.published_at = None
+    session.commit()
+    assert classroom.student.get(address, follow_redirects=True).status_code == 404
+
+
+def test_the_home_page_offers_a_further_sitting_while_one_can_be_started(classroom, new_quiz, session):
+    def is_offered():
+        session.commit()
+        return "Sit again" in text_of(classroom.student.get(classroom.url))
+
+    quiz = new_quiz(sittings=2)
+    assert not is_offered()
+    hand_in(session, start(session, quiz, classroom.place("student")))
+    assert is_offered()
+    quiz.sittings = 1
+    assert not is_offered()
+    quiz.sittings, quiz.due_at = 2, now() - HOUR
+    assert not is_offered()

@@ -2,8 +2,13 @@
 
 import { enhance } from "./site.js";
 
+const TIMEOUT_MS = 20000;
+const complaint = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert" });
+let isUnsaved = false;
+
 async function load(address, options) {
-  const response = await fetch(address, options);
+  const response = await fetch(address, { signal: AbortSignal.timeout(TIMEOUT_MS), ...options });
+  if (response.status >= 500) throw new Error("the site is down");
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
@@ -15,7 +20,20 @@ function swap(page, ...ids) {
   for (const id of ids) document.getElementById(id).replaceChildren(...page.getElementById(id).childNodes);
 }
 
-const post = (form) => load(form.getAttribute("action"), { method: "POST", body: new URLSearchParams(new FormData(form)), keepalive: true });
+/** Resolves to whether the site answered. If it did not, `advice` is shown. */
+async function post(form, ids, advice) {
+  const options = { method: "POST", body: new URLSearchParams(new FormData(form)), keepalive: true };
+  const page = await load(form.getAttribute("action"), options).catch(() => null);
+  if (page) {
+    complaint.remove();
+    swap(page, ...ids);
+  } else {
+    complaint.textContent = `The site did not answer. ${advice}`;
+    document.querySelector("main").prepend(complaint);
+    complaint.scrollIntoView();
+  }
+  return Boolean(page);
+}
 
 for (const unit of document.querySelectorAll("[data-unit]")) {
   const boxes = [...unit.querySelectorAll("input")];
@@ -29,7 +47,7 @@ for (const unit of document.querySelectorAll("[data-unit]")) {
 async function showSample(details) {
   const link = details.querySelector("[data-another]");
   const hadFocus = link === document.activeElement;
-  const sample = (await load(link.href)).getElementById("sample");
+  const sample = (await load(link.href).catch(() => null))?.getElementById("sample");
   if (!sample) return location.assign(link.href);
   sample.removeAttribute("id");
   details.lastElementChild.replaceChildren(sample);
@@ -50,8 +68,8 @@ document.addEventListener("submit", async (event) => {
   const adder = event.target.closest("[data-add]");
   if (!adder || event.defaultPrevented) return; // site.js has seen a double click
   event.preventDefault();
-  swap(await post(event.target), adder.id, "found");
-  adder.querySelector("button").focus();
+  const advice = "That question may not have been added: reload to see.";
+  if (await post(event.target, [adder.id, "found"], advice)) adder.querySelector("button").focus();
 });
 
 const search = document.querySelector("[data-live-search]");
@@ -70,19 +88,23 @@ search?.addEventListener("input", () => {
 
 const points = document.querySelector("[data-points]");
 points?.querySelector("[data-save-points]")?.remove();
-points?.addEventListener("change", async () => points.reportValidity() && swap(await post(points), "size"));
+points?.addEventListener("change", async () => {
+  const advice = "The points are not saved: press Enter in one of their boxes to try again.";
+  if (points.reportValidity()) isUnsaved = !(await post(points, ["size"], advice));
+});
 
 // Dates and settings are kept only by Save, and the tabs above them make it easy to leave without.
 const terms = document.getElementById("terms");
-let isUnsaved = false;
 terms?.addEventListener("input", () => (isUnsaved = true));
-terms?.addEventListener("submit", () => (isUnsaved = false));
-if (terms) addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
+(terms ?? points)?.addEventListener("submit", () => (isUnsaved = false));
+if (terms ?? points) addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
 
 const pool = document.querySelector("[data-refresh]");
 const watching = pool && setInterval(async () => {
   if (document.hidden) return;
-  const news = (await load(location.pathname).catch(() => document)).getElementById("pool");
+  const page = await load(location.pathname).catch(() => null);
+  if (!page?.getElementById("size")) return; // the site is down, or they are signed out
+  const news = page.getElementById("pool");
   pool.className = news?.className ?? "notice good";
   pool.textContent = news?.textContent ?? "Every variant is ready.";
   if (!news) clearInterval(watching);

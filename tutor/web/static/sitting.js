@@ -82,6 +82,16 @@ async function reach(address, options) {
   return response;
 }
 
+/** `fields` is called for each try, since a refused one may bring a new token. */
+async function post(address, fields, options) {
+  const send = () => reach(address, { ...options, method: "POST", body: new URLSearchParams(fields()) });
+  const response = await send();
+  if (![400, 403].includes(response.status)) return response;
+  // A save finds out whether they are signed out, or have signed in again in another tab.
+  if (!(await outbox.flush())) throw new NotTaken(outbox.cause);
+  return send();
+}
+
 async function saveAll() {
   if (outbox.unsent.size && !(await outbox.flush())) throw new NotTaken(outbox.cause);
 }
@@ -114,11 +124,11 @@ function prepare(part) {
 /** Sends a check or a hint once the answers are saved, and shows the question as it then stands. */
 async function sendInPlace(button) {
   const question = button.closest(".question");
-  const body = new URLSearchParams({ action: button.value, in_place: 1, csrf_token: paper.elements.csrf_token.value });
-  for (const token of question.querySelectorAll('[name^="token-"]')) body.append(token.name, token.value);
+  const tokens = [paper.elements.csrf_token, ...question.querySelectorAll('[name^="token-"]')];
+  const fields = () => [["action", button.value], ["in_place", 1], ...tokens.map(({ name, value }) => [name, value])];
   const sentAt = outbox.stamp;
   const typed = () => [...question.querySelectorAll("[data-answer]")].map(({ dataset }) => dataset.answer);
-  const response = await reach(paper.getAttribute("action"), { method: "POST", body });
+  const response = await post(paper.getAttribute("action"), fields);
   if (response.redirected) return location.assign(response.url);
   const fresh = (await pageIn(response)).getElementById(question.id);
   if (!fresh) throw new Error("no question came back");
@@ -137,11 +147,14 @@ async function sendInPlace(button) {
 }
 
 function complain(near, error, advice) {
-  const text = `${error.reason ?? "The site could not be reached."} ${advice}`;
+  const text =
+    outbox.status === "signed-out" ? `You are signed out. ${advice}: sign in, then try again.`
+    : `${error.reason ?? "The site could not be reached."} ${advice}: try again in a moment.`;
   near.parentElement.querySelector(":scope > [data-complaint]")?.remove();
   const notice = Object.assign(document.createElement("p"), { className: "notice bad after", role: "alert", textContent: text });
   notice.dataset.complaint = "";
   near.after(notice);
+  notice.scrollIntoView({ block: "nearest" });
 }
 
 async function act(action) {
@@ -154,7 +167,7 @@ async function act(action) {
     await reach("/healthz"); // rather than leave the questions for the browser's error page
     location.assign(`${root.dataset.page}/hand-in`);
   } catch (error) {
-    complain(button.closest(".actions"), error, "Your answers are kept here: try again in a moment.");
+    complain(button.closest(".actions"), error, "Your answers are kept here");
   }
 }
 
@@ -232,12 +245,11 @@ function runHandIn(form) {
     event.preventDefault();
     try {
       if (outbox.unsent.size) return await saveAll().then(() => location.reload());
-      const body = new URLSearchParams(new FormData(form));
-      const response = await reach(form.action, { method: "POST", body, redirect: "manual" });
+      const response = await post(form.action, () => new FormData(form), { redirect: "manual" });
       if (response.type === "opaqueredirect") location.assign(root.dataset.page);
       else form.submit(); // for the page that says why it was refused
     } catch (error) {
-      complain(form, error, "Your hand-in is not confirmed: try again in a moment.");
+      complain(form, error, "Your hand-in is not confirmed");
     }
   });
   if (outbox.unsent.size) outbox.addEventListener("reply", () => location.reload());

@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 from tutor.courses import local_time
 from tutor.courses.access import (
     course_instructors,
+    course_members,
     course_staff,
     current_course,
     current_membership,
@@ -24,6 +25,7 @@ from tutor.quizzes.building import copying, editing, previews
 from tutor.quizzes.building.forms import NewQuizForm, PointsForm, SkillsForm
 from tutor.quizzes.dates import Window
 from tutor.quizzes.pages import page, visible_quiz
+from tutor.quizzes.results import Result, State
 from tutor.quizzes.timetable import Timetable, quizzes_of
 from tutor.refusal import Refused
 from tutor.web.access import allow
@@ -65,6 +67,12 @@ def quiz_phase(quiz: Quiz) -> str:
     return "Open" if any(window.has_opened(moment) for window in windows) else "Scheduled"
 
 
+@blueprint.app_template_global()
+def can_sit_again(result: Result) -> bool:
+    """Not if staff have set the mark, which no sitting would change."""
+    return result.state is State.DONE and not result.is_overridden and result.can_still_work(now())
+
+
 @blueprint.get("")
 @allow(course_staff)
 def index(course_id: int) -> ResponseReturnValue:
@@ -88,8 +96,10 @@ def new(course_id: int) -> ResponseReturnValue:
 
 
 @blueprint.get("/<int:quiz_id>")
-@allow(course_staff)
+@allow(course_members)
 def show(course_id: int, quiz_id: int) -> ResponseReturnValue:
+    if not current_membership().is_staff:  # this is the address that an instructor copies for the class
+        return redirect(url_for("covers.show", course_id=course_id, quiz_id=quiz_id))
     return _questions_page(visible_quiz(quiz_id), SkillsForm())
 
 
