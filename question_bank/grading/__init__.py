@@ -2,7 +2,6 @@
 
 from question_bank.grading.diagnoses import DEFAULT_CREDIT, DIAGNOSES
 from question_bank.grading.following import follow_through
-from question_bank.grading.forms import FORMS
 from question_bank.grading.key import Key
 from question_bank.grading.kinds import prepare
 from question_bank.grading.results import DEFAULT_RULES, PartError, Reading, Result, Rules
@@ -11,7 +10,6 @@ __all__ = [
     "DEFAULT_CREDIT",
     "DEFAULT_RULES",
     "DIAGNOSES",
-    "FORMS",
     "Key",
     "PartError",
     "Reading",

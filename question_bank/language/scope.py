@@ -157,8 +157,8 @@ class Scope:
         derived = {n: v.formula for n in names if isinstance(v := self.get(n), Derived)}
         return expressions.tidy(self.bind(self._substitute(formula, derived)))
 
-    def number(self, formula: Node, *, full: bool = False) -> Decimal:
-        return self._work_out(expressions.value, self.bind(formula, full=full))
+    def number(self, formula: Node) -> Decimal:
+        return self._work_out(expressions.value, self.bind(formula))
 
     def constant(self, formula: Node) -> Decimal | None:
         """Its value, or None if it holds a variable or is a word. Redraws where it has no value."""

@@ -2,7 +2,6 @@
 
 from question_bank.mending.edits import (
     AcceptMistake,
-    Edit,
     NewKey,
     NewPolicy,
     NewPrecision,
@@ -12,7 +11,6 @@ from question_bank.mending.revising import revised, shows_the_same
 
 __all__ = [
     "AcceptMistake",
-    "Edit",
     "NewKey",
     "NewPolicy",
     "NewPrecision",

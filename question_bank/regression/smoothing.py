@@ -7,6 +7,7 @@ import numpy as np
 from question_bank.regression.diagnostics import Array
 
 _NORMAL_95 = 1.96
+_SPAN = 2 / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,13 +20,13 @@ class Smooth:
     upper: Array
 
 
-def lowess(x: Array, y: Array, span: float = 2 / 3, points: int = 40) -> Smooth:
-    """Fit local lines, with tricube weights on the nearest `span` of the rows, at evenly spaced points.
+def lowess(x: Array, y: Array, points: int = 40) -> Smooth:
+    """Fit local lines, with tricube weights on the nearest two thirds of the rows, at evenly spaced points.
 
     There are no robustness passes: the curve follows the mean, as the regression beside it does.
     """
     grid = np.linspace(x.min(), x.max(), points)
-    neighbours = min(max(int(span * len(x)), 3), len(x))
+    neighbours = min(max(int(_SPAN * len(x)), 3), len(x))
     curve, reach = np.empty(points), np.empty(points)
     for index, centre in enumerate(grid):
         weights = _local_line(x - centre, neighbours)
