@@ -1,6 +1,7 @@
 """A part as the boxes that an LMS has: a number within ranges, a list of options, or an essay."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -91,20 +92,20 @@ def boxes_of(part: Part, rules: Rules) -> list[Box]:
     return [EssayBox(_NEEDS_A_PERSON[part.kind], part.instruction)]
 
 
-def differences(part: Part, system: str) -> list[str]:
-    """How marking differs in any LMS."""
+def differences(parts: Iterable[Part], system: str, by_kind: Mapping[str, str]) -> list[str]:
+    """How marking differs in any LMS, and then in this one. `by_kind` has what follows a part's name."""
     notes = []
-    if part.follows:
-        notes.append(f"{named(part)} earns nothing in {system} for following from an earlier wrong answer.")
-    if isinstance(part, ExpressionPart) and _is_a_plain_number(part):
-        notes.append(f"{named(part)} takes only a decimal number in {system}, and no fraction.")
-    if isinstance(part, IntervalPart):
-        notes.append(f"{named(part)} asks for its lower end first, since {system} cannot take either order.")
+    for part in parts:
+        named = f"The part “{part.label}”"
+        if part.follows:
+            notes.append(f"{named} earns nothing in {system} for following from an earlier wrong answer.")
+        if isinstance(part, ExpressionPart) and _is_a_plain_number(part):
+            notes.append(f"{named} takes only a decimal number in {system}, and no fraction.")
+        if isinstance(part, IntervalPart):
+            notes.append(f"{named} asks for its lower end first, since {system} cannot take either order.")
+        if part.kind in by_kind:
+            notes.append(f"{named} {by_kind[part.kind]}")
     return notes
-
-
-def named(part: Part) -> str:
-    return f"The part “{part.label}”"
 
 
 def unmarkable(part: Part, box: EssayBox, system: str, essays: bool) -> str:

@@ -13,7 +13,6 @@ from question_bank.interchange.boxes import (
     boxes_of,
     differences,
     marking_guide,
-    named,
     parts_in_order,
     size_and_menu,
     unmarkable,
@@ -28,6 +27,10 @@ from question_bank.variant import Variant
 
 # Stands for a part until the authors' braces have been made harmless. Their text cannot hold a `<`.
 _PLACE = re.compile(r"<part (\w+)>")
+_MARKED_OTHERWISE = {
+    "choices": "earns part credit in Moodle for some of the right options and no wrong one.",
+    "change": "earns half in Moodle for its size, and half for its unit and direction.",
+}
 
 
 def write(variant: Variant, setting: Setting) -> Piece:
@@ -49,7 +52,7 @@ def write(variant: Variant, setting: Setting) -> Piece:
         )
     else:
         question = _cloze(variant, boxes, typesetter)
-        notes = [note for part in parts.values() for note in _differences(part)]
+        notes = differences(parts.values(), "Moodle", _MARKED_OTHERWISE)
     question.insert(0, tag("name", _text(f"{variant.title} ({setting.version})")))
     question.append(_rich("generalfeedback", typesetter.html(variant.solution), typesetter))
     question.append(tag("tags", *(tag("tag", _text(each)) for each in (variant.skill, variant.question))))
@@ -72,14 +75,6 @@ def _boxes(part: Part, setting: Setting) -> list[Box]:
     if isinstance(part, ChangePart) and isinstance(boxes[0], NumberBox):
         return size_and_menu(part, boxes[0])
     return boxes
-
-
-def _differences(part: Part) -> list[str]:
-    own = {
-        "choices": "earns part credit in Moodle for some of the right options and no wrong one.",
-        "change": "earns half in Moodle for its size, and half for its unit and direction.",
-    }
-    return differences(part, "Moodle") + [f"{named(part)} {own.get(part.kind)}"] * (part.kind in own)
 
 
 def _cloze(variant: Variant, boxes: dict[str, list[Box]], typesetter: Typesetter) -> Element:

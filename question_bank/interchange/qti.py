@@ -20,14 +20,12 @@ from question_bank.interchange.boxes import (
     boxes_of,
     differences,
     marking_guide,
-    named,
     parts_in_order,
     unmarkable,
 )
 from question_bank.interchange.pieces import Document, Piece, Setting
 from question_bank.interchange.typesetting import Typesetter
 from question_bank.interchange.xml_trees import DECLARATION, serialised, tag
-from question_bank.parts import Part
 from question_bank.variant import Variant
 
 _FOLDER = "files/"
@@ -35,6 +33,10 @@ _RESPONSE = "response1"
 _PLACES = 4  # Canvas rounds what a student types to this many
 _QTI = "http://www.imsglobal.org/xsd/ims_qtiasiv1p2"
 _PACKAGING = "http://www.imsglobal.org/xsd/imsccv1p1/imscp_v1p1"
+_MARKED_OTHERWISE = {
+    "choices": "earns part credit in Canvas for each right option, less each wrong one.",
+    "change": "is asked in Canvas as a signed number, and its unit is given.",
+}
 
 
 def write(variant: Variant, setting: Setting) -> Piece:
@@ -47,7 +49,7 @@ def write(variant: Variant, setting: Setting) -> Piece:
     ]
     if notes and not setting.essays:
         return Piece.of(variant, setting, [], notes)
-    notes += [note for part in parts.values() for note in _differences(part)]
+    notes += differences(parts.values(), "Canvas", _MARKED_OTHERWISE)
     if len(boxes) > 1:
         notes.append(
             f"Its {len(boxes)} answers are {len(boxes)} Canvas questions, each with the whole prompt."
@@ -108,14 +110,6 @@ def _as_kept(box: Box) -> Box:
         if not any(kept in band for band in box.right) or (box.answer and kept == Decimal(0)):
             return EssayBox(f"needs over {_PLACES} decimal places", box.instruction)
     return box
-
-
-def _differences(part: Part) -> list[str]:
-    own = {
-        "choices": "earns part credit in Canvas for each right option, less each wrong one.",
-        "change": "is asked in Canvas as a signed number, and its unit is given.",
-    }
-    return differences(part, "Canvas") + [f"{named(part)} {own.get(part.kind)}"] * (part.kind in own)
 
 
 def _prompt(boxes: list[tuple[str, Box]], asked: int, typesetter: Typesetter) -> str:

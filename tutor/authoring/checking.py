@@ -99,4 +99,4 @@ def _check(draft: tasks.Draft, seconds: int) -> dict[str, Any]:
     try:
         return _sandbox.run(seconds, tasks.check, draft)
     except Stopped as stopped:
-        return {"faults": [tasks.Fault(message=str(stopped), line=None)]}
+        return {"faults": [tasks.unlocated(stopped)]}

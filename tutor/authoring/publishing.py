@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from question_bank.bank import Bank
 from tutor.authoring import tasks
 from tutor.courses.bank import bank_of
 from tutor.db import lock
@@ -39,16 +40,18 @@ def publish(session: Session, revision: Revision) -> None:
 
 def _broken_items(session: Session, file: CourseFile) -> list[tasks.Fault]:
     """Quiz items that pair a question with a scenario, and would no longer work."""
-    bank = bank_of(session.get_one(Course, file.course_id))
+    bank = _bank_of(session, file)
     return [
-        tasks.Fault(
-            message=f"the quiz “{quiz.title}” sets {item.question} on {item.scenario}, but {why}", line=None
-        )
+        tasks.unlocated(f"the quiz “{quiz.title}” sets {item.question} on {item.scenario}, but {why}")
         for item, quiz in _uses(session, file)
         if item.question and item.scenario
         if item.question in bank.questions and item.scenario in bank.scenarios
         if (why := bank.unsuited(bank.questions[item.question], item.scenario))
     ]
+
+
+def _bank_of(session: Session, file: CourseFile) -> Bank:
+    return bank_of(session.get_one(Course, file.course_id))
 
 
 def _uses(session: Session, file: CourseFile) -> list[tuple[QuizItem, Quiz]]:
@@ -75,7 +78,7 @@ def _redraw_pools(session: Session, file: CourseFile) -> None:
 
 def has_old_work(session: Session, file: CourseFile) -> bool:
     """Whether a student's quiz holds a variant that is marked by an earlier revision of this question."""
-    question = bank_of(session.get_one(Course, file.course_id)).questions.get(file.name)
+    question = _bank_of(session, file).questions.get(file.name)
     if file.kind is not FileKind.QUESTION or not file.published or question is None:
         return False
     dealt = sa.select(SittingQuestion.problem_id).join(Sitting).join(Quiz)
@@ -94,7 +97,7 @@ def withdraw(session: Session, file: CourseFile) -> None:
     lock(session, file)
     users = [f"the quiz “{quiz.title}”" for _, quiz in _uses(session, file)]
     if file.kind is FileKind.SCENARIO:
-        questions = bank_of(session.get_one(Course, file.course_id)).questions.values()
+        questions = _bank_of(session, file).questions.values()
         users += [
             f"the question “{q.title}”" for q in questions if q.scenario and file.name in q.scenario.only
         ]

@@ -27,6 +27,11 @@ class Fault(TypedDict):
     line: int | None
 
 
+def unlocated(cause: str | Exception) -> Fault:
+    """A fault that no one line of the file is to blame for."""
+    return Fault(message=str(cause), line=None)
+
+
 @dataclass(frozen=True)
 class Draft:
     path: str
@@ -50,7 +55,7 @@ class Draft:
     def explained(self, error: AuthorError) -> list[Fault]:
         if error.file in ("", self.path):
             return self.located([str(AuthorError(error.message, error.key))])
-        return [Fault(message=f"this would break {error}"[:500], line=None)]
+        return [unlocated(f"this would break {error}"[:500])]
 
 
 def preview(draft: Draft, seed: int, style: str) -> tuple[dict[str, Any] | None, list[Fault]]:

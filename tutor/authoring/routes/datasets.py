@@ -9,7 +9,7 @@ from question_bank.language.errors import AuthorError
 from tutor.authoring import checking, revisions
 from tutor.authoring.datasets.columns import ROLES
 from tutor.authoring.datasets.describing import DESIGNS, KINDS, Description, fields_of
-from tutor.authoring.routes.pages import PREFIX, own_file, page
+from tutor.authoring.routes.pages import PREFIX, own_file, page, sent_base
 from tutor.courses.access import course_instructors, current_course
 from tutor.db import db
 from tutor.models import FileKind, Revision
@@ -61,7 +61,7 @@ def _revised() -> Revision | None:
     file = own_file(file_id)
     if file.kind is not FileKind.SCENARIO:
         raise Refused("That is a question, and has no data.")
-    base = min(max(request.form.get("base", file.latest, type=int), 0), file.latest)
+    base = sent_base(file, default=file.latest)
     return revisions.revision_of(db.session, file, base) or revisions.latest_of(db.session, file)
 
 

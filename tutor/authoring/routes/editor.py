@@ -14,7 +14,15 @@ from question_bank.question import Question, Task
 from tutor.authoring import checking, publishing, revisions
 from tutor.authoring.merging import difference
 from tutor.authoring.question_form import QuestionForm, row_count
-from tutor.authoring.routes.pages import MAX_EDIT_BYTES, PREFIX, own_file, page, sent_source, sent_text
+from tutor.authoring.routes.pages import (
+    MAX_EDIT_BYTES,
+    PREFIX,
+    own_file,
+    page,
+    sent_base,
+    sent_source,
+    sent_text,
+)
 from tutor.courses.access import course_instructors, current_course
 from tutor.courses.bank import bank_of
 from tutor.db import db
@@ -45,7 +53,7 @@ def edit(course_id: int, file_id: int) -> ResponseReturnValue:
 def send(course_id: int, file_id: int) -> ResponseReturnValue:
     """Whatever goes wrong, what was typed comes back."""
     file, action, view = own_file(file_id), request.form.get("action"), request.form.get("view", "toml")
-    base = min(max(request.form.get("base", 0, type=int), 0), file.latest)
+    base = sent_base(file, default=0)
     try:
         text = sent_text()
         if action not in ("save", "publish"):

@@ -23,6 +23,11 @@ def own_file(file_id: int) -> CourseFile:
     return file
 
 
+def sent_base(file: CourseFile, default: int) -> int:
+    """The number of the revision that the author began from."""
+    return min(max(request.form.get("base", default, type=int), 0), file.latest)
+
+
 def sent_source() -> str:
     return tidied(request.form.get("source", ""))
 

@@ -42,8 +42,8 @@ def draw(course_id: int, file_id: int) -> ResponseReturnValue:
         style = style if style in exhibits.STYLES else "r"
         content, faults = _sandbox.run(PREVIEW_SECONDS, tasks.preview, draft, seed, style)
     except (AuthorError, Stopped) as error:
-        content, faults = None, [tasks.Fault(message=str(error), line=None)]
-    return _show(content and _keep(content), faults)
+        content, faults = None, [tasks.unlocated(error)]
+    return _show(_keep(content) if content else None, faults)
 
 
 @blueprint.post("/drafts/<uuid:draft_id>")
@@ -56,7 +56,7 @@ def try_answers(course_id: int, draft_id: UUID) -> ResponseReturnValue:
     try:
         marks = _sandbox.run(PREVIEW_SECONDS, tasks.mark, draft.content, given, current_course().rules)
     except Stopped as error:
-        return _show(draft, [tasks.Fault(message=str(error), line=None)], responses)
+        return _show(draft, [tasks.unlocated(error)], responses)
     return _show(draft, [], responses, marks)
 
 
@@ -100,12 +100,15 @@ def _keep(content: dict[str, Any]) -> DraftVariant:
 
 
 def _show(
-    draft: Any, faults: list[tasks.Fault], responses: dict[str, str] | None = None, marks: Any = None
+    draft: DraftVariant | None,
+    faults: list[tasks.Fault],
+    responses: dict[str, str] | None = None,
+    marks: dict[str, dict[str, Any]] | None = None,
 ) -> ResponseReturnValue:
-    if not draft:
+    if draft is None:
         return page("preview", faults=faults)
     variant, rules = Variant.from_json(draft.content), current_course().rules
-    where = {"course_id": current_course().id, "draft_id": draft.id}
+    where: dict[str, Any] = {"course_id": current_course().id, "draft_id": draft.id}
     html = {
         name: trusted(exhibits.to_html(data, url_for(".exhibit_file", name=name, **where)))
         for name, data in variant.exhibits.items()
@@ -117,7 +120,7 @@ def _show(
             rules,
             (responses or {}).get(name, ""),
             url_for(".reading", name=name, **where),
-            grade=SimpleNamespace(**marks[name]) if name in (marks or ()) else None,
+            grade=SimpleNamespace(**marks[name]) if marks and name in marks else None,
         )
         for name, part in variant.parts.items()
     }
@@ -125,4 +128,4 @@ def _show(
         prompt = render_prompt(variant.prompt, answers, html)
         return page("preview", faults=faults, draft=draft, variant=variant, prompt=prompt, exhibits=html)
     except AuthorError as error:  # maths that broke only in this variant's numbers
-        return page("preview", faults=faults or [tasks.Fault(message=str(error), line=None)])
+        return page("preview", faults=faults or [tasks.unlocated(error)])
