@@ -102,8 +102,8 @@ def _as_text(model: "Specification", fitted: "Fitted", style: str, robust: bool)
     from question_bank.exhibits.frozen import frozen
     from tutor.lab.comparison import comparison_table, ranking, rivals
     from tutor.lab.errors import LabError
-    from tutor.lab.fitting import main_predictor
     from tutor.lab.meaning import caveats, meanings
+    from tutor.lab.shapes import main_predictor
 
     def wrapped(text: str, indent: str = "") -> str:
         return textwrap.fill(

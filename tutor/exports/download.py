@@ -1,22 +1,14 @@
-"""An instructor's own download from their LMS: its grade columns, whose each row is, and writing into it."""
+"""An instructor's own download from their LMS: its grade columns, and writing into it."""
 
 import codecs
 import io
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from tutor.courses.names import name_key
-from tutor.courses.rosters.columns import (
-    by_heading,
-    header_index,
-    identifiers_of,
-    plain,
-)
-from tutor.courses.rosters.reading import Entry, Roster, read_roster
-from tutor.models import Membership
+from tutor.courses.rosters.columns import by_heading, header_index, plain
+from tutor.courses.rosters.reading import Roster, read_roster
 from tutor.reports.grades.forms import positive_number
 from tutor.spreadsheets import Grid, TableError, read_grid, write_csv
 
@@ -70,17 +62,8 @@ class Download:
             if heading and not (
                 is_identity or _NOT_A_GRADE.search(heading) or "read only" in possible.get(index, "")
             ):
-                stated = _STATED_POINTS.search(heading)
-                out_of = (
-                    "100"
-                    if heading.lower().endswith("(percentage)")
-                    else stated[1]
-                    if stated
-                    else possible.get(index, "")
-                )
-                found.append(
-                    Slot(index, heading, _WRAPPING.sub("", heading), positive_number(out_of) or None)
-                )
+                out_of = positive_number(_stated_points(heading) or possible.get(index, ""))
+                found.append(Slot(index, heading, _WRAPPING.sub("", heading), out_of or None))
         return found
 
     @property
@@ -143,49 +126,11 @@ def read_download(content: bytes) -> Download:
     return download
 
 
-@dataclass(frozen=True)
-class Matches:
-    people: dict[int, Membership]  # by line of the file
-    by_name: list[Membership]  # with nothing else to go on
-    unknown: list[Entry]
-    absent: list[Membership]
-
-
-def match(entries: Sequence[Entry], people: Sequence[Membership]) -> Matches:
-    """Never a guess: a row that fits two students, or a student with two rows, is left alone."""
-    index: dict[tuple[str, str], list[Membership]] = defaultdict(list)
-    for person in people:
-        for key in [*identifiers_of(person), ("name", name_key(person.name))]:
-            index[key].append(person)
-
-    def candidates(entry: Entry, keys: list[tuple[str, str]]) -> set[Membership]:
-        return {person for key in keys for person in index.get(key, ()) if not _differ(entry, person)}
-
-    claims: dict[Membership, list[Entry]] = defaultdict(list)
-    unplaced = []
-    for entry in entries:
-        if len(found := candidates(entry, identifiers_of(entry))) == 1:
-            claims[found.pop()].append(entry)
-        elif not found and entry.name:
-            unplaced.append(entry)
-    identified = set(claims)
-    for entry in unplaced:
-        if len(found := candidates(entry, [("name", name_key(entry.name))]) - identified) == 1:
-            claims[found.pop()].append(entry)
-    lines = {rows[0].line: person for person, rows in claims.items() if len(rows) == 1}
-    matched = set(lines.values())
-    return Matches(
-        lines,
-        [person for person in lines.values() if person not in identified],
-        [entry for entry in entries if entry.line not in lines],
-        [person for person in people if person not in matched],
-    )
-
-
-def _differ(entry: Entry, person: Membership) -> bool:
-    """In the strongest identifier that both have. An email may change while a student's number does not."""
-    theirs = dict(identifiers_of(person))
-    return next((value != theirs[field] for field, value in identifiers_of(entry) if field in theirs), False)
+def _stated_points(heading: str) -> str:
+    if heading.lower().endswith("(percentage)"):
+        return "100"
+    stated = _STATED_POINTS.search(heading)
+    return stated[1] if stated else ""
 
 
 def _split(record: str, delimiter: str) -> tuple[list[str], str]:

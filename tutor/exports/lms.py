@@ -25,7 +25,7 @@ class Column:
     out_of: Fraction
 
     def cell(self, row: Row, excused: str, out_of: Fraction | None = None) -> Cell:
-        """None where there is no mark to send. Missing work is 0."""
+        """None where there is no mark to send. Missed work is 0."""
         if self.id == TOTAL:
             share = row.total
         elif (mark := row.marks[int(self.id)]).state is State.EXCUSED:

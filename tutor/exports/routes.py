@@ -14,7 +14,8 @@ from tutor.courses.rosters.columns import plain
 from tutor.db import db
 from tutor.exports import lms, screens
 from tutor.exports.attempts import attempts_table
-from tutor.exports.download import Download, match, read_download
+from tutor.exports.download import Download, read_download
+from tutor.exports.matching import match
 from tutor.models import GradeUpload, Membership, Section, now
 from tutor.refusal import Refused
 from tutor.reports.analysis.evidence import gather

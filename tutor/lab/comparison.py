@@ -11,9 +11,10 @@ from question_bank.expressions import names
 from question_bank.regression import Distribution, Fit
 from tutor.lab.cases import Cases
 from tutor.lab.errors import LabError
-from tutor.lab.fitting import Fitted, fit_model, four_shapes
+from tutor.lab.fitting import Fitted, fit_model
 from tutor.lab.formula import Specification
 from tutor.lab.meaning import figure
+from tutor.lab.shapes import four_shapes
 
 OWN_SHAPE = "Your model"
 _NEAR_TIE = 2

@@ -12,7 +12,8 @@ from question_bank.expressions.tree import TWO, apply
 from question_bank.language.wording import places_for
 from question_bank.regression import Series, Term, ln_of_base, log_base
 from tutor.lab.errors import listed
-from tutor.lab.fitting import Fitted, is_two_valued
+from tutor.lab.fitting import Fitted
+from tutor.lab.shapes import is_two_valued
 
 _LARGEST_EXPONENT = 700
 

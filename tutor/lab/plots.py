@@ -12,7 +12,8 @@ from question_bank.exhibits.software.spelling import WORDS, spell
 from question_bank.expressions.columns import evaluate_columns
 from question_bank.regression import Array, Prediction
 from tutor.lab.comparison import Rival
-from tutor.lab.fitting import Fitted, unlogged
+from tutor.lab.fitting import Fitted
+from tutor.lab.shapes import unlogged
 
 
 def plots(models: Sequence[Rival], x: str | None) -> dict[str, Frozen]:

@@ -11,10 +11,11 @@ from question_bank.expressions.tree import ONE, TEN, TWO, add, apply
 from tutor.lab.cases import Cases, read_cases
 from tutor.lab.comparison import Rival, comparison_table, ranking, rivals
 from tutor.lab.errors import BadRows, LabError, UnclearDecimals
-from tutor.lab.fitting import Fitted, main_predictor, written
+from tutor.lab.fitting import Fitted, written
 from tutor.lab.formula import Specification, read_formula
 from tutor.lab.meaning import Meaning, caveats, meanings
 from tutor.lab.plots import plots
+from tutor.lab.shapes import main_predictor
 from tutor.lab.sources import Source
 from tutor.spreadsheets import Table, TableError
 

@@ -29,7 +29,7 @@ from question_bank.grading.algebra.rounded_constants import rounding_in
 from question_bank.grading.bases import with_other_bases
 from question_bank.grading.diagnoses import diagnosed
 from question_bank.grading.forms import FORMS, is_plain_number, types_back
-from question_bank.grading.key import Key, Solutions, answer_start, no_value, wrong_form
+from question_bank.grading.key import Key, answer_start, no_value, wrong_form
 from question_bank.grading.results import (
     CORRECT,
     DEFAULT_RULES,
@@ -42,6 +42,7 @@ from question_bank.grading.results import (
     Rules,
     with_notes,
 )
+from question_bank.grading.solutions import Solutions
 
 _HUNDRED = number(100)
 _THOUSANDS = re.compile(r"(?<![0-9.])[1-9][0-9]{0,2}\.[0-9]{3}(?![0-9])")

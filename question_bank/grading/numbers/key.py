@@ -8,7 +8,7 @@ from question_bank.expressions.constants import EXACT
 from question_bank.grading import fields
 from question_bank.grading.diagnoses import advice, diagnosed
 from question_bank.grading.forms import FORMS, types_back
-from question_bank.grading.key import Key, Solutions, answer_start, wrong_form
+from question_bank.grading.key import Key, answer_start, wrong_form
 from question_bank.grading.numbers.precision import Precision, gap, to_significant, within, written
 from question_bank.grading.numbers.quantities import Quantity, QuantityReader, word_amount
 from question_bank.grading.numbers.slips import Target
@@ -22,6 +22,7 @@ from question_bank.grading.results import (
     Rules,
     with_notes,
 )
+from question_bank.grading.solutions import Solutions
 
 # By the part's unit and the typed one: the right number with the wrong label.
 _MISLABELLED = {

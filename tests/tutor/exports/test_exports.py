@@ -14,7 +14,8 @@ from tests.clients import text_of
 from tests.quizzes import DAY, NEARLY, RIGHT, check, sit, start
 from tutor.courses.people import rename
 from tutor.courses.rosters.reading import Entry, read_roster
-from tutor.exports.download import match, read_download
+from tutor.exports.download import read_download
+from tutor.exports.matching import match
 from tutor.models import Membership, Reveal, now
 from tutor.spreadsheets import read_grid, stream_csv, stream_xlsx, write_csv
 

@@ -1,11 +1,8 @@
 """A course's LMS page: its roster, and the grades that are waiting or have failed."""
 
-from dataclasses import dataclass
-
 import sqlalchemy as sa
 from flask import Blueprint, Response, abort, g, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy.orm import joinedload
 
 from question_bank.bank import builtin
 from tutor.courses.access import (
@@ -14,35 +11,20 @@ from tutor.courses.access import (
     course_staff,
     current_course,
     current_membership,
-    visible_ids,
     visible_person,
 )
 from tutor.db import db, lock
-from tutor.jobs.table import ask, pending
-from tutor.lti import places, syncing, targets
+from tutor.jobs.table import ask
+from tutor.lti import places, status, syncing, targets
 from tutor.lti.grades import deliveries
-from tutor.lti.messages import COLUMN_SCOPE
 from tutor.lti.routes.pages import page
-from tutor.models import Delivery, GradeColumn, LmsCourse, LmsPerson, Membership, PracticeSet, Quiz
-from tutor.quizzes.timetable import quizzes_of
+from tutor.models import Delivery, GradeColumn, LmsCourse, PracticeSet
 from tutor.refusal import Refused
 from tutor.web.access import allow
 from tutor.web.pages import saved
 from tutor.web.row_ids import row_id
 
 blueprint = Blueprint("lms", __name__, url_prefix="/courses/<int:course_id>/lms")
-_LISTED = 100
-
-
-@dataclass(frozen=True)
-class Status:
-    link: LmsCourse
-    sync_error: str | None
-    columns: list[tuple[GradeColumn, int, int, int]]  # each with how many are sent, waiting and failed
-    unsent: list[Delivery]
-    without_column: list[Quiz]
-    unsure: list[tuple[LmsPerson, list[Membership]]]
-    not_launched: list[LmsPerson]  # linked to an account that they have yet to prove theirs
 
 
 @blueprint.after_app_request
@@ -61,17 +43,16 @@ def _follow_staff_changes(response: Response) -> Response:
 @allow(course_staff)
 def index(course_id: int) -> ResponseReturnValue:
     links = db.session.scalars(sa.select(LmsCourse).filter_by(course_id=course_id).order_by(LmsCourse.id))
-    return page(
-        "course", statuses=[_status(link) for link in links.all()], listed=_LISTED, name_of=targets.name_of
-    )
+    statuses = [status.status_of(db.session, link, current_membership()) for link in links.all()]
+    return page("course", statuses=statuses, listed=status.MOST_LISTED, name_of=targets.name_of)
 
 
 @blueprint.post("/<int:link_id>/resend")
 @allow(course_staff)
 def resend(course_id: int, link_id: int) -> ResponseReturnValue:
     column = request.form.get("column", type=row_id)
-    which = Delivery.column_id == column if column else _is_unsent()
-    deliveries.resend(db.session, _link(link_id), which & _is_visible())
+    which = Delivery.column_id == column if column else status.is_unsent()
+    deliveries.resend(db.session, _link(link_id), which & status.is_visible_to(current_membership()))
     return saved("They will be sent again in a moment.", ".index", course_id=course_id)
 
 
@@ -132,41 +113,3 @@ def _link(link_id: int) -> LmsCourse:
     return db.session.scalar(
         sa.select(LmsCourse).filter_by(id=link_id, course_id=current_course().id)
     ) or abort(404)
-
-
-def _is_unsent() -> sa.ColumnElement[bool]:
-    return Delivery.due_at.is_not(None) | Delivery.error.is_not(None)
-
-
-def _is_visible() -> sa.ColumnElement[bool]:
-    students = visible_ids(current_membership())
-    return Delivery.person_id.in_(sa.select(LmsPerson.id).where(LmsPerson.membership_id.in_(students)))
-
-
-def _status(link: LmsCourse) -> Status:
-    session = db.session
-    cells = sa.and_(Delivery.column_id == GradeColumn.id, _is_visible())
-    counts = [sa.func.count(Delivery.id).filter(~_is_unsent()), sa.func.count(Delivery.due_at)]
-    counts.append(sa.func.count(Delivery.error).filter(Delivery.due_at.is_(None)))
-    tally = sa.select(GradeColumn, *counts).filter_by(lms_course_id=link.id).outerjoin(Delivery, cells)
-    columns = [(row[0], row[1], row[2], row[3]) for row in session.execute(tally.group_by(GradeColumn.id))]
-    unsent = (
-        sa.select(Delivery)
-        .join(GradeColumn)
-        .filter_by(lms_course_id=link.id)
-        .where(_is_unsent(), _is_visible())
-    )
-    unsent = unsent.order_by(Delivery.error.is_(None), Delivery.id).limit(_LISTED)
-    new = sa.select(LmsPerson).filter_by(lms_course_id=link.id, is_active=True, launched_at=None)
-    people = session.scalars(new.options(joinedload(LmsPerson.membership))).all()
-    free, job = places.FreePlaces(session, link), pending(session, syncing.sync_roster, link.id)
-    quizzes = quizzes_of(session, link.course) if COLUMN_SCOPE in link.grade_scopes else []
-    return Status(
-        link,
-        job.error if job else None,
-        columns,
-        list(session.scalars(unsent.options(joinedload(Delivery.person).joinedload(LmsPerson.membership)))),
-        [quiz for quiz in quizzes if all(row[0].quiz_id != quiz.id for row in columns)],
-        [(person, free.resembling(person)) for person in people if person.membership is None],
-        [person for person in people if person.membership and person.membership.user_id],
-    )
