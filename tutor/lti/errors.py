@@ -1,7 +1,7 @@
 """The two ways in which dealings with an LMS go wrong."""
 
 
-class Refusal(Exception):
+class NoEntry(Exception):
     """Shown as a page to whoever was on their way in."""
 
     def __init__(self, title: str, advice: str = "Go back to your LMS and open the link again.") -> None:

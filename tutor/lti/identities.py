@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from tutor.accounts.users import find_user
 from tutor.courses.names import folded
-from tutor.lti.errors import Refusal
+from tutor.lti.errors import NoEntry
 from tutor.lti.messages import Person
 from tutor.models import Identity, User
 
@@ -23,6 +23,6 @@ def new_account(session: Session, said: Person) -> User:
 
 def bind(session: Session, issuer: str, subject: str, user: User) -> None:
     if user.id and session.scalar(sa.select(Identity).filter_by(issuer=issuer, user_id=user.id)):
-        raise Refusal("That account belongs to another user of this LMS", "Go back and use a different one.")
+        raise NoEntry("That account belongs to another user of this LMS", "Go back and use a different one.")
     session.add(Identity(issuer=issuer, subject=subject, user=user))
     session.flush()

@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 
 from tutor.db import lock
 from tutor.lti.addresses import origin_of, origins_of
-from tutor.lti.errors import Refusal
+from tutor.lti.errors import NoEntry
 from tutor.lti.messages import SPEC, Message
 from tutor.lti.platform_keys import key_named
 from tutor.models import Launch, Platform, now
@@ -34,14 +34,14 @@ def begin(session: Session, asked: Mapping[str, str]) -> tuple[Launch, str]:
         if asked.get(name)
     }
     if not {"iss", "login_hint"} <= hints.keys():
-        raise Refusal("This address is opened by an LMS")
+        raise NoEntry("This address is opened by an LMS")
     query = sa.select(Platform).filter_by(issuer=hints["iss"])
     found = session.scalars(
         query.filter_by(client_id=hints["client_id"]) if "client_id" in hints else query
     ).all()
     if len(found) != 1:
         names = f"The issuer is {hints['iss']}, and the client ID is {hints.get('client_id', 'missing')}."
-        raise Refusal("This LMS is not registered here", _TELL + names)
+        raise NoEntry("This LMS is not registered here", _TELL + names)
     session.execute(sa.delete(Launch).where(Launch.created_at < now() - 2 * TO_FINISH))
     state, nonce, secret = (secrets.token_urlsafe(24) for _ in range(3))
     launch = Launch(state=state, nonce=nonce, platform=found[0], hints=hints, cookie_hash=digest(secret))
@@ -52,9 +52,9 @@ def begin(session: Session, asked: Mapping[str, str]) -> tuple[Launch, str]:
 
 def find(session: Session, state: str, within: timedelta = TO_FINISH) -> Launch:
     if (launch := session.get(Launch, state)) is None:
-        raise Refusal("This launch’s state is not one that this site gave out")
+        raise NoEntry("This launch’s state is not one that this site gave out")
     if launch.created_at < now() - within:
-        raise Refusal(EXPIRED)
+        raise NoEntry(EXPIRED)
     return launch
 
 
@@ -63,7 +63,7 @@ def accept(session: Session, launch: Launch, token: str) -> str:
     platform = launch.platform
     claims = _verified(session, platform, token)
     if claims.get("nonce") != launch.nonce:
-        raise Refusal("This launch has the wrong nonce")
+        raise NoEntry("This launch has the wrong nonce")
     message = _read(claims)
     if message.deployment not in platform.deployments:
         platform.offered_deployments = [*dict.fromkeys([message.deployment, *platform.offered_deployments])][
@@ -71,14 +71,14 @@ def accept(session: Session, launch: Launch, token: str) -> str:
         ]
         session.commit()
         advice = f"They can accept deployment {message.deployment} under Administration, LMS."
-        raise Refusal("This deployment is not registered here", _TELL + advice)
+        raise NoEntry("This deployment is not registered here", _TELL + advice)
     if message.deep_linking and origin_of(
         str(message.deep_linking.get("deep_link_return_url"))
     ) not in origins_of(platform):
-        raise Refusal("The way back is not among this LMS’s registered addresses", _TELL)
+        raise NoEntry("The way back is not among this LMS’s registered addresses", _TELL)
     lock(session, launch)
     if launch.ticket_hash:
-        raise Refusal(USED)
+        raise NoEntry(USED)
     ticket = secrets.token_urlsafe(24)
     launch.ticket_hash, launch.message = digest(ticket), message.model_dump()
     return ticket
@@ -90,9 +90,9 @@ def _verified(session: Session, platform: Platform, token: str) -> dict[str, Any
     try:
         header = jwt.get_unverified_header(token)
         if header.get("alg") != "RS256":
-            raise Refusal("This launch is signed with the wrong algorithm", _TELL + "LTI requires RS256.")
+            raise NoEntry("This launch is signed with the wrong algorithm", _TELL + "LTI requires RS256.")
         if (key := key_named(session, platform, header.get("kid"))) is None:
-            raise Refusal(
+            raise NoEntry(
                 "This launch’s signature cannot be checked",
                 "The LMS has not supplied its key. Try again in a minute.",
             )
@@ -109,17 +109,17 @@ def _verified(session: Session, platform: Platform, token: str) -> dict[str, Any
         if claims["aud"] not in (ours, [ours]) or (claims.get("azp") or ours) != ours:  # no other is trusted
             raise jwt.InvalidAudienceError
     except jwt.ExpiredSignatureError:
-        raise Refusal(EXPIRED) from None
+        raise NoEntry(EXPIRED) from None
     except jwt.ImmatureSignatureError:
-        raise Refusal("This launch is dated in the future", _TELL + "A server’s clock is wrong.") from None
+        raise NoEntry("This launch is dated in the future", _TELL + "A server’s clock is wrong.") from None
     except jwt.InvalidAudienceError:
-        raise Refusal("This launch is for another audience", _TELL + "Check the client ID.") from None
+        raise NoEntry("This launch is for another audience", _TELL + "Check the client ID.") from None
     except jwt.InvalidIssuerError:
-        raise Refusal("This launch is from another issuer", _TELL) from None
+        raise NoEntry("This launch is from another issuer", _TELL) from None
     except jwt.InvalidSignatureError:
-        raise Refusal("This launch has a bad signature", _TELL + "Check the LMS’s key set URL.") from None
+        raise NoEntry("This launch has a bad signature", _TELL + "Check the LMS’s key set URL.") from None
     except (jwt.PyJWTError, UnicodeError) as error:
-        raise Refusal("This launch could not be read", _TELL + str(error)) from None
+        raise NoEntry("This launch could not be read", _TELL + str(error)) from None
     return claims
 
 
@@ -139,11 +139,11 @@ def _read(claims: dict[str, Any]) -> Message:
         cause = (
             str(error) if isinstance(error, LtiException) else "Its type or one of its claims is not valid."
         )
-        raise Refusal("This launch could not be read", _TELL + cause) from None
+        raise NoEntry("This launch could not be read", _TELL + cause) from None
     if message.context_id is None:
-        raise Refusal("Open Logtutor from inside a course", "This link is not in one.")
+        raise NoEntry("Open Logtutor from inside a course", "This link is not in one.")
     if message.role is None:
-        raise Refusal(
+        raise NoEntry(
             "Your role has no place here", "This is for the course’s students, TAs and instructors."
         )
     return message

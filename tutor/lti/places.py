@@ -11,7 +11,7 @@ from tutor.accounts.users import canonical
 from tutor.courses import people
 from tutor.courses.access import place_of
 from tutor.courses.names import name_key, names_of
-from tutor.lti.errors import Refusal
+from tutor.lti.errors import NoEntry
 from tutor.lti.messages import Message, Person
 from tutor.models import Identity, LmsCourse, LmsPerson, Membership, Role, User, now
 from tutor.refusal import Refused
@@ -147,7 +147,7 @@ def admit(session: Session, course: LmsCourse, said: Message, user: User, began:
         _restore_if_moved(session, person, place)
     assert place is not None
     if place.dropped:
-        raise Refusal(
+        raise NoEntry(
             "You were dropped from this course", "Your work is kept: ask your instructor to restore you."
         )
     person.launched_at = now()
@@ -161,14 +161,14 @@ def _settle(session: Session, person: LmsPerson, user: User, own: Membership | N
         if own is None:
             person.membership = place
             session.commit()  # so that the instructor sees the link, and can undo it
-            raise Refusal(
+            raise NoEntry(
                 "Another account holds your place in this course",
                 "Ask your instructor to look at the course’s LMS page.",
             )
         place = None
     if own is None:
         if person.lms_course.course.archived:
-            raise Refusal("This course is archived", "It takes no new people.")
+            raise NoEntry("This course is archived", "It takes no new people.")
         own = place or new_place(session, person)
         own.on_roster = place is not None or not free.resembling(
             person

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from tutor.accounts.links import site_url
 from tutor.lti.addresses import origin_of, origins_of
-from tutor.lti.errors import Refusal
+from tutor.lti.errors import NoEntry
 from tutor.lti.messages import COLUMN_SCOPE, ROSTER_SCOPE, SCORE_SCOPE, SPEC, Id, Said, Url
 from tutor.models import Platform, RegistrationLink
 
@@ -42,12 +42,12 @@ def read_offer(session: Session, link: RegistrationLink, url: str, token: str) -
     if not all(
         origin_of(each) in link.origins or (origin_of(each) or "").startswith("https:") for each in endpoints
     ):
-        raise Refusal("This LMS’s addresses are not secure", "They must begin with https.")
+        raise NoEntry("This LMS’s addresses are not secure", "They must begin with https.")
     # Whoever may sign for an issuer can sign in as any of its users.
     if session.scalar(
         sa.select(Platform).filter_by(issuer=said.issuer).where(Platform.keys_url != said.jwks_uri)
     ):
-        raise Refusal(
+        raise NoEntry(
             "That issuer is registered already, with other keys", "If that is right, register by hand."
         )
     return platform, said.registration_endpoint

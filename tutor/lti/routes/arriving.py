@@ -14,7 +14,7 @@ from tutor.courses.forms import NewCourseForm
 from tutor.db import db, lock
 from tutor.jobs.table import ask
 from tutor.lti import deep_links, identities, launches, places, syncing, targets
-from tutor.lti.errors import Refusal
+from tutor.lti.errors import NoEntry
 from tutor.lti.grades import deliveries
 from tutor.lti.messages import Message
 from tutor.lti.routes.pages import entrance, page
@@ -33,10 +33,10 @@ _PICK_AGAIN = "The instructor must pick it again in the LMS."
 def arrive(state: str, ticket: str) -> ResponseReturnValue:
     launch = launches.find(db.session, state)
     if not began_here(launch) or digest(ticket) != launch.ticket_hash:
-        raise Refusal("This launch’s state belongs to another browser")
+        raise NoEntry("This launch’s state belongs to another browser")
     message, course = Message.model_validate(launch.message), _linked(launch)
     if course is None and message.role is not Role.INSTRUCTOR:
-        raise Refusal(
+        raise NoEntry(
             "This course is not set up yet", "Its instructor must open Logtutor from the LMS first."
         )
     if launch.user_id is None:
@@ -45,7 +45,7 @@ def arrive(state: str, ticket: str) -> ResponseReturnValue:
         if request.method == "POST":
             return redirect(request.path, 303)
     elif (user := visitor()) is None or user.id != launch.user_id:
-        raise Refusal(launches.USED)
+        raise NoEntry(launches.USED)
     if course is None:
         return _link_course(launch, message)
     place = _admit(launch, course, message)
@@ -148,7 +148,7 @@ def _admit(launch: Launch, course: LmsCourse, message: Message) -> Membership:
 
 def _pick(launch: Launch, message: Message, course: LmsCourse, place: Membership) -> ResponseReturnValue:
     if not place.is_staff:
-        raise Refusal("Only staff can add links", "Ask your instructor.")
+        raise NoEntry("Only staff can add links", "Ask your instructor.")
     offered = targets.offered(db.session, course.course)
     several = (message.deep_linking or {}).get("accept_multiple") in (True, "true")
     if request.method == "GET":
@@ -173,12 +173,12 @@ def _open(course: LmsCourse, message: Message) -> ResponseReturnValue:
         return redirect(url_for("drills.enter", drill=target.removeprefix("drill-")), 303)
     if target.startswith("set-"):
         if (found := targets.find(db.session, PracticeSet, target)) is None or found.course_id != course_id:
-            raise Refusal("This link’s practice set is not in the course", _PICK_AGAIN)
+            raise NoEntry("This link’s practice set is not in the course", _PICK_AGAIN)
         return redirect(url_for("lms.practice_set", course_id=course_id, set_id=found.id), 303)
     if not target.startswith("quiz-"):
         return redirect(url_for("courses.home", course_id=course_id), 303)
     if (quiz := targets.quiz_of(db.session, course.course, target)) is None:
-        raise Refusal("This link’s quiz is not in the course", _PICK_AGAIN)
+        raise NoEntry("This link’s quiz is not in the course", _PICK_AGAIN)
     if message.column_url:
         deliveries.link_column(db.session, course, quiz, message.column_url)
         db.session.commit()

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, g
 from flask.typing import ResponseReturnValue
 
 from tutor.db import db
-from tutor.lti.errors import CallFailed, Refusal
+from tutor.lti.errors import CallFailed, NoEntry
 from tutor.web.pages import page_in
 
 page = partial(page_in, "lti")
@@ -21,13 +21,13 @@ def entrance(name: str, prefix: str) -> Blueprint:
         response.headers["Cross-Origin-Opener-Policy"] = "unsafe-none"  # a dialog reports to its opener
         return response
 
-    @blueprint.errorhandler(Refusal)
-    def _refuse(refusal: Refusal) -> ResponseReturnValue:
+    @blueprint.errorhandler(NoEntry)
+    def _refuse(refusal: NoEntry) -> ResponseReturnValue:
         db.session.rollback()
         return page("refusal", 400, title=refusal.title, advice=refusal.advice)
 
     @blueprint.errorhandler(CallFailed)
     def _explain(failure: CallFailed) -> ResponseReturnValue:
-        return _refuse(Refusal("The LMS could not be registered", str(failure)))
+        return _refuse(NoEntry("The LMS could not be registered", str(failure)))
 
     return blueprint

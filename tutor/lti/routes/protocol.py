@@ -11,7 +11,7 @@ from tutor.db import db
 from tutor.jobs.table import ask
 from tutor.lti import keys, launches, platform_keys, registration
 from tutor.lti.addresses import origins_of
-from tutor.lti.errors import Refusal
+from tutor.lti.errors import NoEntry
 from tutor.lti.routes.pages import entrance, page
 from tutor.models import Launch, Platform, RegistrationLink, now
 from tutor.web import proxy
@@ -79,9 +79,9 @@ def check_cookie(state: str) -> ResponseReturnValue:
 def launch() -> ResponseReturnValue:
     """Another site's POST brings no cookies. They come with the GET that follows, where people sign in."""
     if error := request.values.get("error"):
-        raise Refusal("The LMS did not sign you in", f"It said “{error[:60]}”. Sign in to it, and try again.")
+        raise NoEntry("The LMS did not sign you in", f"It said “{error[:60]}”. Sign in to it, and try again.")
     if "id_token" not in request.form:
-        raise Refusal("This address is opened by an LMS")
+        raise NoEntry("This address is opened by an LMS")
     begun = launches.find(db.session, request.form.get("state", ""), launches.TO_SIGN)
     ticket = launches.accept(db.session, begun, request.form["id_token"])
     db.session.commit()
@@ -93,10 +93,10 @@ def launch() -> ResponseReturnValue:
 def register(token: str) -> ResponseReturnValue:
     link = db.session.get(RegistrationLink, digest(token))
     if link is None or link.expires_at < now() or not link.issuer.is_admin:
-        raise Refusal("This registration link has been used or has expired", "Make a new one.")
+        raise NoEntry("This registration link has been used or has expired", "Make a new one.")
     g.frame_origins = link.origins
     if not (url := request.args.get("openid_configuration")):
-        raise Refusal(
+        raise NoEntry(
             "This link is for your LMS", "Paste it where the LMS asks for a dynamic registration URL."
         )
     bearer = request.args.get("registration_token", "")
@@ -105,7 +105,7 @@ def register(token: str) -> ResponseReturnValue:
         return page("register", platform=platform, origins=origins_of(platform))
     registration.register(db.session, platform, endpoint, bearer)
     if db.session.scalar(sa.select(Platform).filter_by(issuer=platform.issuer, client_id=platform.client_id)):
-        raise Refusal("This LMS is registered already", "There is nothing more to do.")
+        raise NoEntry("This LMS is registered already", "There is nothing more to do.")
     db.session.delete(link)
     db.session.add(platform)
     db.session.flush()
