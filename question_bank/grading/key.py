@@ -10,12 +10,7 @@ from question_bank.expressions.characters import on_the_line, plain_characters
 from question_bank.expressions.parser import check_length
 from question_bank.grading.diagnoses import diagnosed
 from question_bank.grading.forms import FORMS
-from question_bank.grading.results import (
-    DEFAULT_RULES,
-    Reading,
-    Result,
-    Rules,
-)
+from question_bank.grading.results import DEFAULT_RULES, Reading, Result, Rules
 
 _PUNCTUATION = re.compile(r"[\s_{}()\[\]^]|[\u0300-\u036f]|hat")
 

@@ -5,15 +5,7 @@ from typing import Generic, TypeVar
 
 from question_bank.grading import fields
 from question_bank.grading.diagnoses import diagnosed
-from question_bank.grading.results import (
-    CORRECT,
-    INCORRECT,
-    NOTHING,
-    PartError,
-    Result,
-    Rules,
-    Solution,
-)
+from question_bank.grading.results import CORRECT, INCORRECT, NOTHING, PartError, Result, Rules, Solution
 
 Candidate = TypeVar("Candidate")
 

@@ -16,12 +16,7 @@ from tutor.authoring.sandbox import Sandbox, Stopped
 from tutor.courses.bank import published_revisions
 from tutor.db import lock
 from tutor.jobs.table import ask, job
-from tutor.models import (
-    CourseFile,
-    FileKind,
-    Revision,
-    now,
-)
+from tutor.models import CourseFile, FileKind, Revision, now
 
 CHECK_SECONDS = {FileKind.QUESTION: 15, FileKind.SCENARIO: 90}
 

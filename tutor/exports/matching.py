@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tutor.courses.names import name_key
-from tutor.courses.rosters.columns import (
-    identifiers_of,
-)
+from tutor.courses.rosters.columns import identifiers_of
 from tutor.courses.rosters.reading import Entry
 from tutor.models import Membership
 

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, joinedload
 
-from tutor.courses.access import (
-    visible_ids,
-)
+from tutor.courses.access import visible_ids
 from tutor.jobs.table import pending
 from tutor.lti import places, syncing
 from tutor.lti.messages import COLUMN_SCOPE
