@@ -26,14 +26,21 @@ def get_locked(session: Session, table: type[Row], id: int) -> Row | None:
     return cast(Row | None, session.scalar(_touch(table), {"row": id}))
 
 
-def insert(session: Session, table: type[DeclarativeBase], rows: Sequence[Mapping[str, Any]]) -> list[int]:
-    """Returns their ids, in order. Keys that are no column are passed over: a row may be `vars(object)`."""
+def insert(session: Session, table: type[DeclarativeBase], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Keys that are no column are passed over: a row may be `vars(object)`."""
+    session.flush()
+    if rows:
+        session.connection().execute(_insert(table), _columns_only(table, rows))
+
+
+def insert_for_ids(
+    session: Session, table: type[DeclarativeBase], rows: Sequence[Mapping[str, Any]]
+) -> list[int]:
+    """As `insert`, and it returns their ids in order, for which SQLite must take the rows one by one."""
     session.flush()
     if not rows:
         return []
-    columns = [name for name in rows[0] if name in table.__table__.columns]
-    values = [{name: row[name] for name in columns} for row in rows]
-    return list(session.connection().scalars(_insert(table), values))
+    return list(session.connection().scalars(_insert_for_ids(table), _columns_only(table, rows)))
 
 
 def update(session: Session, changes: Mapping[Row, Mapping[str, Any]]) -> None:
@@ -60,6 +67,11 @@ def returning_fresh(table: type[DeclarativeBase], statement: sa.Update) -> sa.Ex
     return fresh.execution_options(populate_existing=True)
 
 
+def _columns_only(table: type[DeclarativeBase], rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    columns = [name for name in rows[0] if name in table.__table__.columns]
+    return [{name: row[name] for name in columns} for row in rows]
+
+
 def _key(table: type[DeclarativeBase]) -> sa.ColumnElement[int]:
     (key,) = table.__table__.primary_key
     return key
@@ -73,8 +85,13 @@ def _select(table: type[DeclarativeBase]) -> sa.Executable:
 
 
 @cache
-def _insert(table: type[DeclarativeBase]) -> sa.Executable:
-    return sa.insert(cast(sa.Table, table.__table__)).returning(_key(table), sort_by_parameter_order=True)
+def _insert(table: type[DeclarativeBase]) -> sa.Insert:
+    return sa.insert(cast(sa.Table, table.__table__))
+
+
+@cache
+def _insert_for_ids(table: type[DeclarativeBase]) -> sa.Executable:
+    return _insert(table).returning(_key(table), sort_by_parameter_order=True)
 
 
 @cache

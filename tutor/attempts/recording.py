@@ -111,7 +111,8 @@ def _counts_at_the_end(work: Work, name: str, response: str, result: Result, as_
 
 def _store(session: Session, attempts: Sequence[Attempt]) -> None:
     """With their grades. The objects get their ids, but stay outside the session."""
-    for attempt, id in zip(attempts, rows.insert(session, Attempt, [*map(vars, attempts)]), strict=True):
+    ids = rows.insert_for_ids(session, Attempt, [*map(vars, attempts)])
+    for attempt, id in zip(attempts, ids, strict=True):
         attempt.id = attempt.grade.attempt_id = id
     rows.insert(session, Grade, [vars(attempt.grade) for attempt in attempts])
 

@@ -42,7 +42,8 @@ def join(session: Session, user_id: int, at: datetime, *, placement: bool) -> tu
     if study:
         rows.update(session, {study: values})
         return study.id, position
-    (id,) = rows.insert(session, StudySession, [values | {"user_id": user_id, "is_placement": placement}])
+    new = values | {"user_id": user_id, "is_placement": placement}
+    (id,) = rows.insert_for_ids(session, StudySession, [new])
     return id, position
 
 

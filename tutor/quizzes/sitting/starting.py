@@ -102,7 +102,7 @@ def new_sitting(
     )
     session.add(sitting)
     problem = {"user_id": person.user_id, "created_at": now, "worked_at": now}
-    ids = rows.insert(session, Problem, [problem | {"variant_id": variant_id} for _, _, variant_id in dealt])
+    ids = rows.insert_for_ids(session, Problem, [problem | {"variant_id": id} for _, _, id in dealt])
     questions = [
         {"problem_id": id, "sitting_id": sitting.id, "position": position}
         | {"item_id": item.id, "hand": hand, "points": item.points}
