@@ -8,6 +8,7 @@ import resource
 import time
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import click
@@ -114,9 +115,15 @@ async def visit(server: Server, records: Records, cover: str, count: int, window
 @click.option("--students", default=2000, show_default=True, type=click.IntRange(1, 5000))
 @click.option("--window", default=60.0, show_default=True, help="Seconds to start in, and to hand in.")
 @click.option("--pool", default=50, show_default=True, help="Variants of each question.")
-@click.option("--workers", default=2, show_default=True)
+@click.option("--servers", default=1, type=click.IntRange(1), help="More than one stand behind nginx.")
+@click.option("--workers", default=2, show_default=True, help="In all, shared among the servers.")
 @click.option("--database-url", help="A PostgreSQL server on which a database may be made and dropped.")
-def main(students: int, window: float, pool: int, workers: int, database_url: str | None) -> None:
+def main(
+    students: int, window: float, pool: int, servers: int, workers: int, database_url: str | None
+) -> None:
+    if servers > 1 and not database_url:
+        raise click.UsageError("Several servers need a PostgreSQL server: give --database-url.")
+    run = partial(serving, workers=max(1, workers // servers), servers=servers)
     began, load = time.monotonic(), os.getloadavg()[0]
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # a connection for each student
@@ -125,9 +132,9 @@ def main(students: int, window: float, pool: int, workers: int, database_url: st
         with create_app(settings).app_context():
             cover, database = build(db.session, students, pool), db.engine.dialect.name
             db.session.close()
-            with db.engine.connect() as connection, serving(LOGTUTOR, settings, workers) as server:
+            with db.engine.connect() as connection, run(LOGTUTOR, settings) as server:
                 found = asyncio.run(visit(server, Records(connection), cover, students, window))
-        with serving(FLOOR, settings, workers) as server:
+        with run(FLOOR, settings) as server:
             found["floor"] = asyncio.run(floor(server, 5 * min(students, _MOST_DRILLS)))
     stages = [found[name] for name in ("sign_ins", "exam", "drills", "floor")]
     headline = {
@@ -139,6 +146,7 @@ def main(students: int, window: float, pool: int, workers: int, database_url: st
         "worker_mb": max(found.pop("worker_mb"), *found["exam"]["worker_mb"]),
         "worker_pss_mb": found.pop("worker_pss_mb"),
         "database": database,
+        "servers": servers,
         "load_before": round(load, 1),
         "seconds": round(time.monotonic() - began),
     }

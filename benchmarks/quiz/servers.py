@@ -2,15 +2,17 @@
 
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from string import Template
 from uuid import uuid4
 
 import sqlalchemy as sa
@@ -44,7 +46,7 @@ def throwaway_site(postgresql: str | None) -> Iterator[Settings]:
 @dataclass(frozen=True)
 class Server:
     port: int
-    pid: int
+    pids: Sequence[int]  # of the processes whose children do the work
 
     def memory_mb(self, measure: str = "Rss") -> int:
         """The largest worker's. Rss counts all that it shares with other processes, and Pss its own share."""
@@ -56,17 +58,46 @@ class Server:
         return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
 
     def _workers(self) -> list[Path]:
-        lists = Path(f"/proc/{self.pid}/task").glob("*/children")
+        lists = (each for pid in self.pids for each in Path(f"/proc/{pid}/task").glob("*/children"))
         return [Path("/proc", pid) for children in lists for pid in children.read_text().split()]
 
 
 @contextmanager
-def serving(command: list[str], settings: Settings, workers: int) -> Iterator[Server]:
+def serving(command: list[str], settings: Settings, workers: int, servers: int = 1) -> Iterator[Server]:
+    """Several servers stand behind nginx, and share nothing but the database: each has its own folder."""
+    if servers == 1:
+        with _server(command, settings, workers) as only:
+            yield only
+        return
+    with ExitStack() as stack:
+        apart = [replace(settings, data=Path(tempfile.mkdtemp(dir=settings.data))) for _ in range(servers)]
+        behind = [stack.enter_context(_server(command, each, workers)) for each in apart]
+        proxy = stack.enter_context(_nginx(behind, settings.data))
+        yield Server(proxy.port, [pid for each in (proxy, *behind) for pid in each.pids])
+
+
+def _server(command: list[str], settings: Settings, workers: int) -> AbstractContextManager[Server]:
     _, port = free_address(HOST, 0)
     # An operator's own settings, such as their mail server, stay out of it.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("LOGTUTOR_")}
     environment |= {"LOGTUTOR_DATA": str(settings.data), "LOGTUTOR_DATABASE_URL": settings.database_url}
-    command, log = [*command, f"--port={port}", f"--workers={workers}"], settings.data / "server.log"
+    return _running([*command, f"--port={port}", f"--workers={workers}"], port, settings.data, environment)
+
+
+def _nginx(behind: Sequence[Server], folder: Path) -> AbstractContextManager[Server]:
+    _, port = free_address(HOST, 0)
+    program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+    if program is None:
+        raise SystemExit("Several servers need nginx, which is not installed.")
+    upstream = "".join(f"server {HOST}:{each.port} max_fails=0;" for each in behind)
+    template = Template(Path(__file__).with_name("nginx.conf").read_text())
+    (folder / "nginx.conf").write_text(template.safe_substitute(upstream=upstream, listen=f"{HOST}:{port}"))
+    return _running([program, "-p", str(folder), "-c", "nginx.conf", "-e", "stderr"], port, folder, {})
+
+
+@contextmanager
+def _running(command: list[str], port: int, folder: Path, environment: dict[str, str]) -> Iterator[Server]:
+    log = folder / f"{port}.log"
     with (
         log.open("w") as output,
         subprocess.Popen(command, env=environment, stdout=output, stderr=output) as process,
@@ -77,7 +108,7 @@ def serving(command: list[str], settings: Settings, workers: int) -> Iterator[Se
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise SystemExit(f"The server did not start:\n{log.read_text()[-2000:]}")
                 time.sleep(0.1)
-            yield Server(port, process.pid)
+            yield Server(port, [process.pid])
         finally:
             process.terminate()
             if "Traceback" in (said := log.read_text()):
