@@ -1,5 +1,6 @@
 """`logtutor serve`: the whole site, on the production server."""
 
+import gc
 import multiprocessing
 import os
 import socket
@@ -7,6 +8,7 @@ import time
 from functools import partial
 from threading import Thread
 from typing import TYPE_CHECKING
+from wsgiref.types import WSGIApplication
 
 import click
 
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
     from tutor.settings import Settings
 
-# Enough to overlap waits on the disk. More would only contend for the interpreter and the database.
+# Enough that one slow request holds nobody up. More would only contend for the interpreter and the database.
 THREADS_PER_WORKER = 4
 
 
@@ -64,17 +66,21 @@ def production_server(ip: str, port: int, workers: int) -> "MPServer | MTServer"
     )
 
 
-def _start_worker(settings: "Settings") -> "Flask":
+def _start_worker(settings: "Settings") -> WSGIApplication:
     from question_bank.bank import builtin
     from tutor.app import create_app
+    from tutor.db import database_url
     from tutor.logs import start_logging
+    from tutor.web.turns import Turns
 
     Thread(target=_end_with_parent, daemon=True).start()
     start_logging()  # again, as the server has set up its own
     builtin()  # now, so that no student waits for it
     app = create_app(settings)
     app.extensions["jobs"].start()  # without waiting for a first request
-    return app
+    gc.freeze()  # the code and the bank stay for good, so no collection need go through them
+    # PostgreSQL works, and may be far away, while a request waits for it. So there they gain by overlapping.
+    return Turns(app) if database_url(settings).get_backend_name() == "sqlite" else app
 
 
 def _end_with_parent() -> None:
