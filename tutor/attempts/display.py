@@ -1,18 +1,25 @@
 """Between a problem and its page: what may be shown of it, and what its form sent back."""
 
 import secrets
+from collections.abc import Callable
+from functools import lru_cache
+from uuid import UUID
 
 from flask import url_for
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from werkzeug.datastructures import MultiDict
 
 from question_bank import exhibits
 from question_bank.variant import Variant
+from tutor.attempts.variants import load_variant
 from tutor.attempts.work import Work, step_of
+from tutor.db import db
 from tutor.models import Problem
 from tutor.web.answers import Answer, read_response
 from tutor.web.prompts import render_prompt
 from tutor.web.prose import trusted
+
+_NOWHERE = "\0address\0"
 
 
 def new_token() -> str:
@@ -44,9 +51,21 @@ def exhibits_html(work: Work) -> dict[str, str]:
     def address(name: str) -> str:
         return url_for("attempts.exhibit_file", variant_id=work.problem.variant_id, name=name)
 
+    return exhibits_at(work, address)
+
+
+def exhibits_at(work: Work, address: Callable[[str], str]) -> dict[str, str]:
+    """`address` says where the files of the exhibit with this name are served."""
     return {
-        name: trusted(exhibits.to_html(data, address(name))) for name, data in work.variant.exhibits.items()
+        name: Markup(_exhibit(work.problem.variant_id, name).replace(_NOWHERE, escape(address(name))))
+        for name in work.variant.exhibits
     }
+
+
+@lru_cache(maxsize=1024)
+def _exhibit(variant_id: UUID, name: str) -> str:
+    """A class shares its pools, so each exhibit is laid out once, with a gap for the address."""
+    return str(trusted(exhibits.to_html(load_variant(db.session, variant_id).exhibits[name], _NOWHERE)))
 
 
 def _answer(work: Work, step: int, name: str, marks: bool, keys: bool) -> Answer:

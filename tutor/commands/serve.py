@@ -32,6 +32,8 @@ def command(host: str, port: int, workers: int | None) -> None:
     """Create or migrate the database, then serve the site."""
     # Before NumPy loads. Its threads would spin on the cores that the workers need, for fits that are tiny.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Or each thread of a worker would keep for itself the 19 MB that checking a password took.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     from tutor.app import open_site
 
     serve(open_site(), host, port, workers or min(os.cpu_count() or 1, 4))

@@ -3,27 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
-from uuid import UUID
+from functools import partial
 
 from flask import url_for
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from werkzeug.datastructures import MultiDict
 
-from question_bank import exhibits
 from question_bank.parts import Part
-from tutor.attempts.display import field_name, new_token
-from tutor.attempts.variants import load_variant
-from tutor.db import db
+from tutor.attempts.display import exhibits_at, field_name, new_token
 from tutor.quizzes.paper import Sheet
 from tutor.quizzes.release import Released
 from tutor.quizzes.sitting.answering import Save, stamp_of
 from tutor.web.answers import Answer, read_response
 from tutor.web.prompts import render_prompt
-from tutor.web.prose import trusted
 from tutor.web.sessions import digest
-
-_NOWHERE = "\0address\0"
 
 
 @dataclass(frozen=True)
@@ -41,12 +34,7 @@ class Shown:
 def show(sheet: Sheet, released: Released) -> Shown:
     variant, keys = sheet.work.variant, shows_solution(sheet, released)
     answers = {name: _answer(sheet, name, released.marks, keys) for name in variant.parts}
-    html = {
-        name: _exhibit(sheet.work.problem.variant_id, name).replace(
-            _NOWHERE, escape(_address(sheet, "exhibit_file", name))
-        )
-        for name in variant.exhibits
-    }
+    html = exhibits_at(sheet.work, partial(_address, sheet, "exhibit_file"))
     return Shown(
         sheet=sheet,
         prompt=render_prompt(variant.prompt, answers, html),
@@ -129,12 +117,6 @@ def _answer(sheet: Sheet, name: str, marks: bool, keys: bool) -> Answer:
         key=part.shown_answer(work.policy.rules) if keys and not (grade and grade.score == 1) else None,
         comparison=part.comparison() if keys else None,
     )
-
-
-@lru_cache(maxsize=1024)
-def _exhibit(variant_id: UUID, name: str) -> str:
-    """A class shares its pools, so each exhibit is laid out once, with a gap for the sitting's address."""
-    return str(trusted(exhibits.to_html(load_variant(db.session, variant_id).exhibits[name], _NOWHERE)))
 
 
 def _address(sheet: Sheet, endpoint: str, name: str) -> str:
