@@ -123,7 +123,7 @@ class Browser:
             headers[name.lower()] = value
             if name.lower() == "set-cookie":
                 self._cookies[value.partition("=")[0]] = value.partition(";")[0]
-        body = await reader.readexactly(int(headers["content-length"]))
+        body = await reader.readexactly(int(headers.get("content-length", 0)))
         return Reply(int(status.split()[1]), headers.get("location", ""), body)
 
 

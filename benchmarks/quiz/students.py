@@ -49,7 +49,7 @@ class Student:
         await asyncio.sleep(hand_in_at - time.monotonic())
         await self._save(sitting, [(box, box.guess(rng)) for box in boxes])  # so that a full paper is marked
         await browser.visit("before handing in", f"{sitting}/hand-in")
-        await browser.send("hand in", f"{sitting}/hand-in", {"reopened": ""}, (303,))
+        await browser.send("hand in", f"{sitting}/hand-in", {"reopened": "", "in_place": 1}, (204,))
         self.marked += self.saved
         self.has_handed_in = True
         await browser.visit("after handing in", sitting)

@@ -139,7 +139,8 @@ def hand_in(course_id: int, sitting_id: int) -> ResponseReturnValue:
     if sitting.is_open and request.form.get("reopened", "") == str(sitting.reopened_until or ""):
         handing_in.hand_in(db.session, sitting, now())
         db.session.commit()
-    return _to(sitting)
+    # To a script, a redirect looks the same as being sent to sign in.
+    return ("", 204) if "in_place" in request.form else _to(sitting)
 
 
 @blueprint.post("/calculator")

@@ -83,11 +83,12 @@ async function reach(address, options) {
 }
 
 /** `fields` is called for each try, since a refused one may bring a new token. */
-async function post(address, fields, options) {
-  const send = () => reach(address, { ...options, method: "POST", body: new URLSearchParams(fields()) });
+async function post(address, fields) {
+  const body = () => new URLSearchParams([...fields(), ["in_place", 1]]);
+  const send = () => reach(address, { method: "POST", body: body(), redirect: "manual" });
   const response = await send();
-  if (![400, 403].includes(response.status)) return response;
-  // A save finds out whether they are signed out, or have signed in again in another tab.
+  if (response.type !== "opaqueredirect" && ![400, 403].includes(response.status)) return response;
+  // A save finds out whether the sitting has ended, they are signed out, or they have signed in again in another tab.
   if (!(await outbox.flush())) throw new NotTaken(outbox.cause);
   return send();
 }
@@ -125,11 +126,10 @@ function prepare(part) {
 async function sendInPlace(button) {
   const question = button.closest(".question");
   const tokens = [paper.elements.csrf_token, ...question.querySelectorAll('[name^="token-"]')];
-  const fields = () => [["action", button.value], ["in_place", 1], ...tokens.map(({ name, value }) => [name, value])];
+  const fields = () => [["action", button.value], ...tokens.map(({ name, value }) => [name, value])];
   const sentAt = outbox.stamp;
   const typed = () => [...question.querySelectorAll("[data-answer]")].map(({ dataset }) => dataset.answer);
   const response = await post(paper.getAttribute("action"), fields);
-  if (response.redirected) return location.assign(response.url);
   const fresh = (await pageIn(response)).getElementById(question.id);
   if (!fresh) throw new Error("no question came back");
   const since = typed().filter((field) => shownStamps.get(field) > sentAt);
@@ -147,6 +147,7 @@ async function sendInPlace(button) {
 }
 
 function complain(near, error, advice) {
+  if (outbox.status === "ended") return; // the next page is on its way
   const text =
     outbox.status === "signed-out" ? `You are signed out. ${advice}: sign in, then try again.`
     : `${error.reason ?? "The site could not be reached."} ${advice}: try again in a moment.`;
@@ -245,8 +246,8 @@ function runHandIn(form) {
     event.preventDefault();
     try {
       if (outbox.unsent.size) return await saveAll().then(() => location.reload());
-      const response = await post(form.action, () => new FormData(form), { redirect: "manual" });
-      if (response.type === "opaqueredirect") location.assign(root.dataset.page);
+      const response = await post(form.action, () => new FormData(form));
+      if (response.ok) location.assign(root.dataset.page);
       else form.submit(); // for the page that says why it was refused
     } catch (error) {
       complain(form, error, "Your hand-in is not confirmed");
