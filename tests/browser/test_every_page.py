@@ -47,7 +47,8 @@ def pages(app, session, people, arguments):  # noqa: F811
     for rule in (rule for rule in app.url_map.iter_rules() if "GET" in rule.methods):
         path = path_of(app, rule, arguments)
         for reader in (people[name] for name in READERS if name in ROUTES[rule.endpoint]):
-            if (response := reader.get(path)).status_code == 200:
+            (response := reader.get(path)).close()  # a download that is left unread keeps its request open
+            if response.status_code == 200:
                 if is_a_page(response):
                     pages[path] = cookie.value if (cookie := reader.get_cookie("logtutor")) else ""
                 break
