@@ -5,7 +5,6 @@ import json
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,10 +14,8 @@ from tutor.authoring import tasks
 from tutor.authoring.datasets.describing import Description
 from tutor.spreadsheets import read_table
 
-T = TypeVar("T")
 
-
-def _timed(work: Callable[[], T]) -> tuple[T, float]:
+def _timed[T](work: Callable[[], T]) -> tuple[T, float]:
     began = time.process_time()
     return work(), round(time.process_time() - began, 4)
 

@@ -66,7 +66,7 @@ def as_key(text: str, kind: str) -> None:
         to_latex(tree)
         assert parse_formula(to_text(tree)) == tree
         key = prepare({"kind": kind, "key": text, "variables": PARTS["expression"]["variables"]})
-    except (ExpressionError, PartError):
+    except ExpressionError, PartError:
         return
     assert key.mark(key.answer()).verdict != "incorrect"
     key.mark("1.23")

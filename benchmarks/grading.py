@@ -111,7 +111,7 @@ def peer_times(lines: list[Line], peer: Callable[[Line], Check]) -> list[float]:
         start = time.thread_time()
         try:
             check()
-        except (Exception, _Stopped):
+        except Exception, _Stopped:
             pass
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)

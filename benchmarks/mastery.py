@@ -44,7 +44,7 @@ def read_log(path: Path) -> list[Row]:
     for row in table:
         try:
             at, score = EPOCH + timedelta(seconds=float(row["timestamp"])), float(row["correct"])
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             score = None
         if score not in (0, 1):
             raise click.ClickException(

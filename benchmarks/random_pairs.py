@@ -275,11 +275,11 @@ def differ_at(pair: Pair, point: Mapping[str, Any], most_digits: int) -> bool:
         oracle = _Oracle(digits, point)
         try:
             expected = oracle.value(pair.key)
-        except (_NoValue, OverflowError):
+        except _NoValue, OverflowError:
             return False
         try:
             gaps.append(oracle.value(pair.response) - expected)
-        except (_Pole, OverflowError):  # a pole may be a stray point
+        except _Pole, OverflowError:  # a pole may be a stray point
             return False
         except _NoValue:
             gaps.append(None)

@@ -32,7 +32,7 @@ def questions() -> list[str]:
     return sorted(builtin().questions)
 
 
-def draw(question: str, seed: int, style: str = "r", scenario: str | None = None) -> "Variant":
+def draw(question: str, seed: int, style: str = "r", scenario: str | None = None) -> Variant:
     """A variant of a built-in question. The same arguments give the same variant."""
     from question_bank import generation
     from question_bank.bank import builtin

@@ -76,7 +76,7 @@ class Bank:
             return self.misconceptions[id].name
         return DIAGNOSES.get(id) or id.replace("-", " ").capitalize()
 
-    def extended(self, paths: Iterable[Path]) -> "Bank":
+    def extended(self, paths: Iterable[Path]) -> Bank:
         """This bank with more files in it, from disk."""
         files = {}
         for path in paths:
@@ -87,7 +87,7 @@ class Bank:
                     files[str(data)] = read_file(data, MAX_DATA_BYTES)
         return self.including(files)
 
-    def including(self, files: Mapping[str, bytes]) -> "Bank":
+    def including(self, files: Mapping[str, bytes]) -> Bank:
         """The same from contents, by path. A file is a question unless its folder or name says otherwise."""
         misconceptions, rules = dict(self.misconceptions), dict(self.rules)
         scenarios, questions = dict(self.scenarios), dict[str, Question]()

@@ -7,7 +7,7 @@ from decimal import Decimal
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -24,8 +24,6 @@ MAX_DEPTH = 12
 # A dotted key costs time and memory as the square of its length. Dots in a list of numbers are harmless.
 _DOT = re.compile(r"\.(?!\d+\s*[,\]])")
 _MAX_DOTS = 200
-
-Declared = TypeVar("Declared", bound=BaseModel)
 
 
 def read_file(path: Path, most: int = MAX_FILE_BYTES) -> bytes:
@@ -108,7 +106,7 @@ def _read_columns(data: bytes) -> dict[str, list[float]]:
         ) from error
 
 
-def declare(kind: type[Declared], table: Any) -> Declared:
+def declare[Declared: BaseModel](kind: type[Declared], table: Any) -> Declared:
     try:
         return kind.model_validate(table)
     except ValidationError as invalid:

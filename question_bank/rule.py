@@ -32,7 +32,7 @@ class Rule(Declaration):
     unit: Text | None = None
     mistakes: Mistakes = {}
 
-    def applied(self, given: Mapping[str, Node]) -> "Rule":
+    def applied(self, given: Mapping[str, Node]) -> Rule:
         if set(given) != set(self.inputs):
             raise AuthorError(f"this rule needs exactly these inputs: {', '.join(self.inputs)}", "given")
         mistakes = {

@@ -82,5 +82,5 @@ class Variant(Step):
         return self.model_dump(mode="json")
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Variant":
+    def from_json(cls, stored: Mapping[str, Any]) -> Variant:
         return cls.model_validate(stored)

@@ -48,7 +48,7 @@ def database_url(settings: Settings) -> sa.URL:
         return sa.URL.create("sqlite", database=str(settings.data / "logtutor.sqlite"))
     try:
         url = sa.make_url(settings.database_url)
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         raise SiteError("DATABASE_URL must look like postgresql://user:password@host/database.") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")

@@ -35,13 +35,13 @@ class MailServer:
     sender: str
 
     @classmethod
-    def of(cls, settings: Settings) -> "MailServer":
+    def of(cls, settings: Settings) -> MailServer:
         try:
             url = urlsplit(settings.smtp_url)
             port = url.port or _PORTS[url.scheme]
             if url.scheme not in _PORTS or not url.hostname:
                 raise ValueError
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             raise SiteError("SMTP_URL must look like smtp://user:password@mail.example.edu:587.") from None
         if "@" not in parseaddr(settings.mail_from)[1] or not settings.mail_from.isprintable():
             raise SiteError("With SMTP_URL, set MAIL_FROM to an address, such as tutor@example.edu.")

@@ -6,21 +6,19 @@ them. These run statements that were built once, in the session's own transactio
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import sqlalchemy as sa
 from sqlalchemy.orm import DeclarativeBase, Session
 from sqlalchemy.orm.attributes import set_committed_value
 
-Row = TypeVar("Row", bound=DeclarativeBase)
 
-
-def get(session: Session, table: type[Row], id: int) -> Row | None:
+def get[Row: DeclarativeBase](session: Session, table: type[Row], id: int) -> Row | None:
     """As the database has it now."""
     return cast(Row | None, session.scalar(_select(table), {"row": id}))
 
 
-def get_locked(session: Session, table: type[Row], id: int) -> Row | None:
+def get_locked[Row: DeclarativeBase](session: Session, table: type[Row], id: int) -> Row | None:
     """As `get`, and it keeps other writers off the row until the transaction ends."""
     session.flush()
     return cast(Row | None, session.scalar(_touch(table), {"row": id}))
@@ -43,7 +41,7 @@ def insert_for_ids(
     return list(session.connection().scalars(_insert_for_ids(table), _columns_only(table, rows)))
 
 
-def update(session: Session, changes: Mapping[Row, Mapping[str, Any]]) -> None:
+def update[Row: DeclarativeBase](session: Session, changes: Mapping[Row, Mapping[str, Any]]) -> None:
     """Sets the same columns in some rows of one table, and in their objects."""
     if not changes:
         return

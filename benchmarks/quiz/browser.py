@@ -8,11 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from html import unescape
 from time import perf_counter
-from typing import TypeVar
 from urllib.parse import urlencode
 
 HOST = "127.0.0.1"
-T = TypeVar("T")
 
 _TIMEOUT_SECONDS = 15  # as long as a sitting's page waits
 _CSRF = re.compile(r'name="csrf_token"[^>]* value="([^"]*)"')
@@ -127,7 +125,7 @@ class Browser:
         return Reply(int(status.split()[1]), headers.get("location", ""), body)
 
 
-async def in_turn(items: Iterable[T], do: Callable[[T], Awaitable[object]], at_once: int) -> float:
+async def in_turn[T](items: Iterable[T], do: Callable[[T], Awaitable[object]], at_once: int) -> float:
     """Works through the items as fast as the server answers, and returns the seconds that it took."""
     began, waiting = perf_counter(), iter(items)
 

@@ -24,7 +24,7 @@ AUTHORS_FUNCTIONS = frozenset({"min", "max", "floor", "ceil", "round", "sign"})
 
 class Node(NamedTuple):
     op: str
-    args: tuple["Node", ...] = ()
+    args: tuple[Node, ...] = ()
     text: str = ""
 
 

@@ -14,7 +14,7 @@ class Shape(NamedTuple):
 
     coefficient: Fraction
     op: str = ""
-    parts: tuple[Hashable, ...] | frozenset[tuple["Shape", int]] = ()
+    parts: tuple[Hashable, ...] | frozenset[tuple[Shape, int]] = ()
 
 
 _ONE, _ZERO = Shape(Fraction(1)), Shape(Fraction(0))

@@ -1,13 +1,10 @@
 """A part's solutions and mistakes, and the order in which a response is tried against them."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Generic, TypeVar
 
 from question_bank.grading import fields
 from question_bank.grading.diagnoses import diagnosed
 from question_bank.grading.results import CORRECT, INCORRECT, NOTHING, PartError, Result, Rules, Solution
-
-Candidate = TypeVar("Candidate")
 
 _OTHER_SOLUTION = {
     "exact": "approximation-for-exact",
@@ -16,7 +13,7 @@ _OTHER_SOLUTION = {
 }
 
 
-class Solutions(Generic[Candidate]):
+class Solutions[Candidate]:
     """A part's exact and approximate solutions and its mistakes, each as one or more candidates."""
 
     def __init__(self, line: fields.Line, candidate: Callable[[object, str], Candidate]) -> None:

@@ -25,7 +25,7 @@ class Band:
     def __contains__(self, amount: Decimal) -> bool:
         return self.low <= amount <= self.high
 
-    def negated(self) -> "Band":
+    def negated(self) -> Band:
         return replace(self, low=-self.high, high=-self.low)
 
 

@@ -65,7 +65,7 @@ class Piece:
         texts: Sequence[str],
         notes: Sequence[str],
         files: dict[str, str] | None = None,
-    ) -> "Piece":
+    ) -> Piece:
         place = (setting.position, setting.version, variant.question, variant.title, float(setting.points))
         return cls(*place, list(texts), files or {}, list(dict.fromkeys(notes)))
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import lru_cache, partial
-from typing import TypeVar
 
 from question_bank import expressions
 from question_bank.expressions import Node, NoValue
@@ -17,7 +16,6 @@ from question_bank.language.declaration import MAX_TEXT, PLACEHOLDER, Template
 from question_bank.language.errors import AuthorError, Redraw
 from question_bank.language.wording import ENDINGS, is_short, to_digits, word
 
-Result = TypeVar("Result")
 MAX_NODES = 1_000
 MAX_CHAIN = 30
 # Maths ends where more begins, or each of many unclosed openings would be read to the end of the text.
@@ -35,7 +33,7 @@ class Measured:
     full: Decimal
 
     @classmethod
-    def of(cls, value: float, digits: int = 4) -> "Measured":
+    def of(cls, value: float, digits: int = 4) -> Measured:
         full = Decimal(repr(float(value)))
         if not full.is_finite():
             raise Redraw("a statistic has no value")
@@ -182,7 +180,7 @@ class Scope:
         return filled
 
     @staticmethod
-    def _work_out(how: Callable[[Node], Result], bound: Node) -> Result:
+    def _work_out[Result](how: Callable[[Node], Result], bound: Node) -> Result:
         if free := expressions.names(bound):
             raise AuthorError(f"a number is needed here, but the formula holds the variable {min(free)}")
         try:
@@ -210,7 +208,7 @@ class Scope:
             case tree:
                 return tree
 
-    def _once(self, name: str, resolve: Callable[[], Result]) -> Result:
+    def _once[Result](self, name: str, resolve: Callable[[], Result]) -> Result:
         if name in self._resolving:
             raise AuthorError(f"{name} is defined in terms of itself")
         if len(self._resolving) >= MAX_CHAIN:

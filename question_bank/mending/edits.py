@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from hashlib import sha256
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -25,7 +25,6 @@ from question_bank.parts.typed import (
 )
 from question_bank.variant import Variant
 
-AnyOf = TypeVar("AnyOf", bound=Part)
 _WITHDRAWN = "The key to this question was corrected after it was set, so its worked solution is withdrawn."
 
 
@@ -251,7 +250,7 @@ def _checked(part: TypedPart, change: dict[str, Any]) -> TypedPart:
     return _changed(part, check=check, instruction=instruction)
 
 
-def _changed(part: AnyOf, **fields: Any) -> AnyOf:
+def _changed[AnyOf: Part](part: AnyOf, **fields: Any) -> AnyOf:
     """Not `model_copy`, which would bring the old prepared key along."""
     return type(part).model_validate(part.model_dump() | fields)
 

@@ -64,7 +64,7 @@ def shows_the_same(question: Question, variant: Variant) -> bool:
     """Whether the new revision would word the prompt as this variant has it."""
     try:
         return _values_under(question, variant.values).scope().fill(question.prompt) == variant.prompt
-    except (AuthorError, Redraw):
+    except AuthorError, Redraw:
         return False
 
 

@@ -49,7 +49,7 @@ class IntervalPart(Part):
         """A fall "from 2% to 5%" runs from the upper end to the lower, and is the same interval."""
         typed = _two_ends(response)
         assert typed is not None
-        orders = [list(map(mark_end, self.ends, texts)) for texts in (typed, typed[::-1])]
+        orders = [list(map(mark_end, self.ends, texts, strict=True)) for texts in (typed, typed[::-1])]
         results = max(
             orders, key=lambda pair: (sum(r.score or 0 for r in pair), sum(bool(r.diagnosis) for r in pair))
         )

@@ -3,8 +3,6 @@
 A variant uses a handful of a fit's statistics, so each is computed when it is first asked for.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

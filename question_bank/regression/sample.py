@@ -1,7 +1,5 @@
 """One student's data."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -184,7 +184,7 @@ class Student:
                 reply = self._http.request(
                     "POST" if form else "GET", self._url + path, data=form, allow_redirects=False, timeout=60
                 )
-            except (requests.ConnectionError, requests.exceptions.ChunkedEncodingError):
+            except requests.ConnectionError, requests.exceptions.ChunkedEncodingError:
                 continue
             if reply.status_code != 503:
                 assert reply.status_code in (200, 303), f"{path}: {reply.status_code} {reply.text[-500:]}"

@@ -31,7 +31,7 @@ class QuestionForm:
     fields: dict[str, str]
 
     @classmethod
-    def of(cls, source: str) -> "QuestionForm":
+    def of(cls, source: str) -> QuestionForm:
         """Raises AuthorError if only the TOML can show the file."""
         table = table_of(source)
         try:
@@ -161,9 +161,7 @@ class _Edit:
             f"{prefix}.{index}" for index in range(row_count({**self.shown, **self.sent}, prefix, column))
         ]
 
-    def named_rows(
-        self, table: Table, key: str, prefix: str, read: Callable[["_Edit", str, Any], Any]
-    ) -> None:
+    def named_rows(self, table: Table, key: str, prefix: str, read: Callable[[_Edit, str, Any], Any]) -> None:
         old, new = table.get(key, {}), dict[str, Any]()
         for row in self.rows(prefix, "name"):
             name, was = self.now(f"{row}.name"), self.shown.get(f"{row}.name")

@@ -11,12 +11,11 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 _MAX_MEMORY_BYTES = 2_000_000_000
 _IDLE_SECONDS = 600
 _WALL_FACTOR = 3  # of the CPU time allowed: for a busy machine, and for systems that have no limit on CPU
-T = TypeVar("T")
 
 
 class Stopped(Exception):
@@ -30,7 +29,7 @@ class Sandbox:
         self._process: subprocess.Popen[bytes] | None = None
         self._idle: threading.Timer | None = None
 
-    def run(self, seconds: int, task: Callable[..., T], *arguments: Any) -> T:
+    def run[T](self, seconds: int, task: Callable[..., T], *arguments: Any) -> T:
         if not self._turn.acquire(timeout=self._patience):
             raise Stopped("the server is busy with another preview; try again in a moment")
         try:
@@ -61,7 +60,7 @@ class Sandbox:
             pickle.dump(request, process.stdin)
             process.stdin.flush()
             return pickle.load(process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except EOFError, OSError, pickle.UnpicklingError:
             self._stop()
             return False, f"it needs more than {seconds} seconds, or too much memory; simplify it"
         finally:

@@ -36,7 +36,7 @@ def rewritten(text: str, wanted: Mapping[str, Any]) -> str:
         # Parameters are drawn in the order written.
         if said == {"format": FORMAT, **wanted} and [*said.get("params", ())] == [*wanted.get("params", ())]:
             return result
-    except (TOMLKitError, KeyError, ValueError):
+    except TOMLKitError, KeyError, ValueError:
         pass
     raise AuthorError("the form cannot make this change without disturbing the file; make it in the TOML")
 

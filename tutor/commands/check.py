@@ -34,7 +34,7 @@ def command(decimal_mark: str, closeness: str, credit: tuple[str, ...]) -> None:
             diagnosis: Fraction(share) for diagnosis, _, share in (each.partition("=") for each in credit)
         }
         checker = _Checker(Rules(decimal_mark, Decimal(closeness), shares))
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         raise click.ClickException(
             "--closeness takes a number (0.15), and --credit a share from 0 to 1 (truncated=0.75)."
         ) from None
@@ -84,7 +84,7 @@ def _decoded(line: bytes) -> tuple[dict[str, object], str]:
         raise PartError("The line is not UTF-8 text.") from None
     except json.JSONDecodeError as error:
         raise PartError(f"The line is not JSON: {error.msg}, at character {error.pos + 1}.") from None
-    except (ValueError, ArithmeticError, RecursionError):
+    except ValueError, ArithmeticError, RecursionError:
         raise PartError("The line holds a number that is too long, or is nested too deeply.") from None
     if not isinstance(part, dict):
         raise PartError('The line must be a JSON object, such as {"key": "2", "response": "1 + 1"}.')

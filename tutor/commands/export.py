@@ -78,7 +78,7 @@ def command(
     )
 
 
-def _unseen(bank: "Bank", question: str, seed: int, style: str, seen: set[str]) -> "Variant":
+def _unseen(bank: Bank, question: str, seed: int, style: str, seen: set[str]) -> Variant:
     """It repeats an earlier variant only if the question seems to have no other."""
     from question_bank.generation import draw
 

@@ -38,7 +38,7 @@ def command(user: str, out: Path | None, replace: bool) -> None:
 
 
 @contextmanager
-def person_named(name: str) -> Iterator["Person"]:
+def person_named(name: str) -> Iterator[Person]:
     from tutor.db import db
     from tutor.operations.personal_data import find_person, why_not_found
 

@@ -73,7 +73,7 @@ def command(
         click.echo("\n\n".join(_as_text(model, fitted, style, robust)))
 
 
-def _as_json(fitted: "Fitted", robust: bool) -> dict[str, Any]:
+def _as_json(fitted: Fitted, robust: bool) -> dict[str, Any]:
     from tutor.lab.meaning import caveats, meanings
 
     def finite(source: object, *names: str) -> dict[str, float | None]:
@@ -97,7 +97,7 @@ def _as_json(fitted: "Fitted", robust: bool) -> dict[str, Any]:
     }
 
 
-def _as_text(model: "Specification", fitted: "Fitted", style: str, robust: bool) -> list[str]:
+def _as_text(model: Specification, fitted: Fitted, style: str, robust: bool) -> list[str]:
     from question_bank.exhibits import to_text
     from question_bank.exhibits.frozen import frozen
     from tutor.lab.comparison import comparison_table, ranking, rivals

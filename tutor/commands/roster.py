@@ -31,6 +31,6 @@ def command(file: BinaryIO, as_json: bool) -> None:
     else:
         widths = [max(map(len, column)) for column in zip(fields, *rows, strict=True)]
         for row in (fields, *rows):
-            click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+            click.echo("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())
     for note in roster.notes:
         click.echo(note, err=True)

@@ -44,7 +44,7 @@ def command(
         raise click.ClickException(str(error)) from error
 
 
-def bank_with(questions: Sequence[str]) -> tuple["Bank", list[str]]:
+def bank_with(questions: Sequence[str]) -> tuple[Bank, list[str]]:
     """Each is a built-in id or a file. Returns their ids too."""
     from question_bank.bank import builtin_question_files, foundation
 

@@ -39,7 +39,7 @@ def command(host: str, port: int, workers: int | None) -> None:
     serve(open_site(), host, port, workers or min(os.cpu_count() or 1, 4))
 
 
-def serve(app: "Flask", host: str, port: int, workers: int) -> None:
+def serve(app: Flask, host: str, port: int, workers: int) -> None:
     ip, port = free_address(host, port)
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     greeting = _prepare(app, f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}")
@@ -48,7 +48,7 @@ def serve(app: "Flask", host: str, port: int, workers: int) -> None:
     server.serve(target_loader=partial(_start_worker, app.config["SETTINGS"]), wrap_loader=False)
 
 
-def production_server(ip: str, port: int, workers: int) -> "MPServer | MTServer":
+def production_server(ip: str, port: int, workers: int) -> MPServer | MTServer:
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
@@ -68,7 +68,7 @@ def production_server(ip: str, port: int, workers: int) -> "MPServer | MTServer"
     )
 
 
-def _start_worker(settings: "Settings") -> WSGIApplication:
+def _start_worker(settings: Settings) -> WSGIApplication:
     from question_bank.bank import builtin
     from tutor.app import create_app
     from tutor.db import database_url
@@ -116,7 +116,7 @@ def free_address(host: str, port: int) -> tuple[str, int]:
         ) from None
 
 
-def _prepare(app: "Flask", address: str) -> str:
+def _prepare(app: Flask, address: str) -> str:
     """Notes the address for links made later, and returns what to tell the operator."""
     import sqlalchemy as sa
 

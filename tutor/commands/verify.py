@@ -56,7 +56,7 @@ def command(paths: tuple[Path, ...], draws: int | None) -> None:
     click.echo(f"All {checked} passed.")
 
 
-def _try_scenarios(bank: "Bank", paths: list[Path], files: dict[str, bytes]) -> tuple["Bank", int]:
+def _try_scenarios(bank: Bank, paths: list[Path], files: dict[str, bytes]) -> tuple[Bank, int]:
     """As in a course: the built-in questions are tried on each, and others use it only if they name it."""
     from dataclasses import replace
 

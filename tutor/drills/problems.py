@@ -58,7 +58,7 @@ def next_problem(
     # The slow part, so before the lock.
     try:
         variant = draw(drill_bank(session, user.id), choice.question.id, secrets.randbits(64), user.style)
-    except (AuthorError, KeyError):  # a course's own question fails on a rare draw, or was just withdrawn
+    except AuthorError, KeyError:  # a course's own question fails on a rare draw, or was just withdrawn
         choice = replace(choice, question=builtin_syllabus().by_skill[choice.question.skill][0])
         variant = draw(builtin(), choice.question.id, secrets.randbits(64), user.style)
     lock(session, user)

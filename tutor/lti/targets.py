@@ -1,7 +1,7 @@
 """What a link in an LMS can open: "quiz-12-…", "set-3-…" (a practice set) or "drill-" and a skill."""
 
 import re
-from typing import Any, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -10,8 +10,6 @@ from question_bank.bank import builtin
 from tutor.drills.selection import MIXED, drill_name, is_drill
 from tutor.models import Course, PracticeSet, Quiz
 from tutor.quizzes.timetable import quizzes_of
-
-_Row = TypeVar("_Row", Quiz, PracticeSet)
 
 
 def offered(session: Session, course: Course) -> dict[str, dict[str, str]]:
@@ -41,7 +39,7 @@ def name_of(row: Quiz | PracticeSet) -> str:
     return f"{'quiz' if isinstance(row, Quiz) else 'set'}-{row.id}-{row.created_at.timestamp():.3f}"
 
 
-def find(session: Session, kind: type[_Row], target: str) -> _Row | None:
+def find[Row: (Quiz, PracticeSet)](session: Session, kind: type[Row], target: str) -> Row | None:
     match = re.fullmatch(r"[a-z]+-([0-9]{1,9})-.+", target)
     row = session.get(kind, int(match[1])) if match else None
     return row if row and name_of(row) == target else None

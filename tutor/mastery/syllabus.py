@@ -16,7 +16,7 @@ class Question:
     targets: frozenset[str] = frozenset()  # misconceptions that cannot give its right answer
 
     @classmethod
-    def typical(cls, skill: str) -> "Question":
+    def typical(cls, skill: str) -> Question:
         """A typed question of middling difficulty: the yardstick for mastery."""
         return cls("", skill)
 

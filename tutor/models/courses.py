@@ -41,7 +41,7 @@ class Course(Base):
     credit: Mapped[dict[str, str]] = mapped_column(default=dict)  # diagnosis -> fraction, if not the default
     created_at: Mapped[datetime] = mapped_column(default=now)
 
-    sections: Mapped[list["Section"]] = relationship(
+    sections: Mapped[list[Section]] = relationship(
         order_by="Section.name", cascade="all, delete-orphan", passive_deletes=True
     )
 
@@ -54,7 +54,7 @@ class Course(Base):
         return ZoneInfo(self.time_zone)
 
     @property
-    def rules(self) -> "Rules":
+    def rules(self) -> Rules:
         from question_bank.grading import Rules
 
         credit = {diagnosis: Fraction(share) for diagnosis, share in self.credit.items()}

@@ -66,15 +66,15 @@ class Quiz(Base):
 
     course: Mapped[Course] = relationship()
     # An item that was removed stays in its table, for the sittings that have it.
-    items: Mapped[list["QuizItem"]] = relationship(
+    items: Mapped[list[QuizItem]] = relationship(
         primaryjoin="and_(Quiz.id == QuizItem.quiz_id, ~QuizItem.removed)",
         order_by="QuizItem.position",
         viewonly=True,
     )
-    section_dates: Mapped[list["SectionDates"]] = relationship(
+    section_dates: Mapped[list[SectionDates]] = relationship(
         cascade="all, delete-orphan", passive_deletes=True
     )
-    outages: Mapped[list["Outage"]] = relationship(order_by="Outage.id", passive_deletes=True)
+    outages: Mapped[list[Outage]] = relationship(order_by="Outage.id", passive_deletes=True)
 
     @property
     def is_mastery(self) -> bool:

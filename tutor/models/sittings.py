@@ -55,7 +55,7 @@ class Sitting(Base):
 
     quiz: Mapped[Quiz] = relationship()
     membership: Mapped[Membership] = relationship()
-    questions: Mapped[list["SittingQuestion"]] = relationship(
+    questions: Mapped[list[SittingQuestion]] = relationship(
         order_by="SittingQuestion.position", passive_deletes="all"
     )
 

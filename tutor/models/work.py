@@ -79,10 +79,10 @@ class Attempt(Base):
     hints_used: Mapped[int]  # by the time of this attempt
     created_at: Mapped[datetime] = mapped_column(default=now)
 
-    grades: Mapped[list["Grade"]] = relationship(order_by="Grade.id", passive_deletes="all")
+    grades: Mapped[list[Grade]] = relationship(order_by="Grade.id", passive_deletes="all")
 
     @property
-    def grade(self) -> "Grade":
+    def grade(self) -> Grade:
         """The grade that stands."""
         return self.grades[-1]
 

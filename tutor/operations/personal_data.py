@@ -36,7 +36,7 @@ class Person:
     places: Sequence[Membership]
 
     @classmethod
-    def of(cls, session: Session, user: User) -> "Person":
+    def of(cls, session: Session, user: User) -> Person:
         return cls(user, session.scalars(sa.select(Membership).where(Membership.user_id == user.id)).all())
 
     @property

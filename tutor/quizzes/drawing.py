@@ -43,7 +43,7 @@ class Recipe:
     accept: str
 
     @classmethod
-    def of(cls, quiz: Quiz, item: QuizItem) -> "Recipe":
+    def of(cls, quiz: Quiz, item: QuizItem) -> Recipe:
         return cls(item.question, item.scenario, tuple(item.skills), item.count, quiz.style, quiz.accept)
 
 

@@ -4,7 +4,6 @@ import random
 import time
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import TypeVar
 from uuid import UUID
 
 import sqlalchemy as sa
@@ -36,7 +35,6 @@ _ITEMS = (
     .order_by(QuizItem.position)
     .execution_options(populate_existing=True)
 )
-T = TypeVar("T")
 
 
 @job("fill-pools")
@@ -129,7 +127,7 @@ def readiness(session: Session, quiz: Quiz) -> tuple[int, int]:
     return min(wanted, session.scalars(_in_pools(quiz, sa.func.count(), True)).one()), wanted
 
 
-def _in_pools(quiz: Quiz, column: sa.SQLColumnExpression[T], has_files: bool) -> sa.Select[T]:
+def _in_pools[T](quiz: Quiz, column: sa.SQLColumnExpression[T], has_files: bool) -> sa.Select[T]:
     own = PooledVariant.item_id.in_([item.id for item in quiz.items])
     return sa.select(column).where(own, PooledVariant.has_files == has_files)
 

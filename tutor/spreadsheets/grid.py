@@ -29,7 +29,7 @@ class Stored(str):
     __slots__ = ()
 
     @classmethod
-    def of(cls, number: float) -> "Stored":
+    def of(cls, number: float) -> Stored:
         # Fifteen digits are what a spreadsheet shows, and an id that was stored as a number gains no ".0".
         return cls(f"{number:.15g}")
 

@@ -10,7 +10,6 @@ checked where the row is loaded, and someone else's is "not found".
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from flask import Flask, abort, current_app, request
 from werkzeug import Response
@@ -19,7 +18,6 @@ from tutor.models import User
 from tutor.web.sessions import to_sign_in, visitor
 
 Rule = Callable[[User | None], bool]
-View = TypeVar("View", bound=Callable[..., object])
 
 
 def anyone(user: User | None) -> bool:
@@ -40,7 +38,7 @@ class Access:
     max_bytes: int | None
 
 
-def allow(rule: Rule, *, max_bytes: int | None = None) -> Callable[[View], View]:
+def allow[View: Callable[..., object]](rule: Rule, *, max_bytes: int | None = None) -> Callable[[View], View]:
     """`max_bytes` raises the limit on the request's size, for a route that takes a file."""
 
     def declare(view: View) -> View:

@@ -51,7 +51,7 @@ def held_fields() -> list[tuple[str, str]]:
     """What was sent, to send again. Nothing if it has a file or a password, or another site made it."""
     try:
         validate_csrf(request.form.get("csrf_token"))  # the outage may have come before the usual check
-    except (ValidationError, HTTPException):
+    except ValidationError, HTTPException:
         return []
     if request.files or not PASSWORD_FIELDS.isdisjoint(request.form):
         return []

@@ -88,7 +88,7 @@ class Point:
             self._floats = values
         return values
 
-    def moved(self, axis: int, to: Coordinate) -> "Point":
+    def moved(self, axis: int, to: Coordinate) -> Point:
         return Point(self.variables, (*self.coordinates[:axis], to, *self.coordinates[axis + 1 :]))
 
 
@@ -108,7 +108,7 @@ class Space:
         )
 
     @staticmethod
-    def of(line: fields.Line) -> "Space":
+    def of(line: fields.Line) -> Space:
         declared = fields.table(line, "variables")
         if len(declared) > _MOST_VARIABLES:
             raise PartError(f"A part can have at most {_MOST_VARIABLES} variables.")

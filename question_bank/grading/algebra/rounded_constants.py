@@ -150,7 +150,7 @@ class _Fit:
                 ):
                     break
                 missed = misses(shares)
-        except (NoValue, ArithmeticError):
+        except NoValue, ArithmeticError:
             return None
         return shares
 

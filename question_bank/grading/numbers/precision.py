@@ -36,7 +36,7 @@ class Precision:
     tolerance: Decimal | None = None
 
     @classmethod
-    def of(cls, line: fields.Line) -> "Precision":
+    def of(cls, line: fields.Line) -> Precision:
         decimals = fields.whole(line, "decimals", -_MOST_DIGITS, _MOST_DIGITS)
         digits = fields.whole(line, "digits", 1, _MOST_DIGITS)
         tolerance = fields.tolerance(line)

@@ -1,7 +1,5 @@
 """Names under a model: `fit.x.coef`, `fit.r2`, `fit.at_low.upper`, `fit.looks_clean`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import fields

@@ -1,7 +1,5 @@
 """Names of a sample as a whole: `story`, `cases`, `has.zeros`, `split.chi2`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import fields
 from decimal import Decimal

@@ -17,7 +17,7 @@ AWKWARD = "=50% {1:NUMERICAL:=3} {#1} ~a #b } & &amp; <script>x</script> <part s
 
 def document(format, variants, title="Quiz", **setting):
     settings = (Setting(known_bank(), 1, version, **setting) for version in range(1, len(variants) + 1))
-    return Document(title, list(map(FORMATS[format].write, variants, settings)))
+    return Document(title, list(map(FORMATS[format].write, variants, settings, strict=True)))
 
 
 @pytest.fixture(scope="module")

@@ -28,10 +28,10 @@ class Reach:
     question: str | None
 
     @classmethod
-    def of(cls, regrade: Regrade) -> "Reach":
+    def of(cls, regrade: Regrade) -> Reach:
         return cls(regrade.course_id, regrade.quiz_id, regrade.question)
 
-    def overlaps(self, other: "Reach") -> bool:
+    def overlaps(self, other: Reach) -> bool:
         pairs = [(self.quiz_id, other.quiz_id), (self.question, other.question)]
         return all(None in pair or pair[0] == pair[1] for pair in pairs)
 
@@ -51,7 +51,7 @@ class Reach:
             StoredVariant.question == self.question,
         )
 
-    def variants(self, session: Session) -> list["Drawn"]:
+    def variants(self, session: Session) -> list[Drawn]:
         """Each as it was drawn: those that have been dealt, and those that wait in the pools."""
         if self.question is None:
             return self._drawn(session, sa.true())
@@ -70,7 +70,7 @@ class Reach:
             each.question: each.title for each in named + self._drawn(session, QuizItem.question.is_(None))
         }
 
-    def _drawn(self, session: Session, items: _Condition, *of_dealt: _Condition) -> list["Drawn"]:
+    def _drawn(self, session: Session, items: _Condition, *of_dealt: _Condition) -> list[Drawn]:
         items &= QuizItem.quiz_id.in_(sa.select(Quiz.id).where(self.quizzes))
         drawn_id = sa.func.coalesce(SittingQuestion.drawn_variant_id, Problem.variant_id).label("variant_id")
         dealt = (

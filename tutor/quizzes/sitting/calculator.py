@@ -24,7 +24,7 @@ def calculate(typed: str, rules: Rules) -> Calculation:
     tree = _READER.response_tree(typed, rules) if reading.valid else None
     try:
         number = None if tree is None else _SHOWN.normalize(value(tree))
-    except (NoValue, ArithmeticError):
+    except NoValue, ArithmeticError:
         number = None
     if number is None:
         return Calculation(notes=(reading.message or "That has no value that can be shown.",))

@@ -7,7 +7,6 @@ A flag asks a person to look. The thresholds keep false alarms under 1 question 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -19,8 +18,6 @@ FALSE_ALARMS = 0.01
 _CLEAR = 2.58  # standard errors: half of FALSE_ALARMS, on one side
 _HARDLY_ANY = 0.05
 _SMALLEST_GAP = 0.2
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 def doubt_about_key(groups: Sequence[str], rest: Values) -> str | None:
@@ -64,7 +61,7 @@ def doubt_from_agreement(unexplained: Sequence[tuple[Hashable, str]], right: int
 
 
 @dataclass(frozen=True)
-class Showing(Generic[Key]):
+class Showing[Key: Hashable]:
     """How those who were dealt one variant, or one scenario, did."""
 
     key: Key
@@ -74,7 +71,7 @@ class Showing(Generic[Key]):
     is_unfair: bool
 
 
-def showings(keys: Sequence[Key], shares: Values, rest: Values) -> list[Showing[Key]]:
+def showings[Key: Hashable](keys: Sequence[Key], shares: Values, rest: Values) -> list[Showing[Key]]:
     """The hardest first. One is unfair if chance would seldom leave any of so many that far below."""
     from scipy.special import betainc
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from flask import Blueprint, abort, render_template, request, url_for
 
@@ -16,8 +16,6 @@ blueprint = Blueprint(
 )
 blueprint.record_once(lambda state: state.app.jinja_env.globals.update(figures=figures))
 
-Row = TypeVar("Row")
-
 
 def current_cohort() -> Cohort:
     """A section that is not theirs to see is "not found"."""
@@ -29,14 +27,14 @@ def current_cohort() -> Cohort:
 
 
 @dataclass(frozen=True)
-class Page(Generic[Row]):
+class Page[Row]:
     rows: Sequence[Row]
     number: int
     last: int
     total: int
 
 
-def paged(rows: Sequence[Row], size: int = 50) -> Page[Row]:
+def paged[Row](rows: Sequence[Row], size: int = 50) -> Page[Row]:
     last = max(1, -(-len(rows) // size))
     number = min(max(1, request.args.get("page", 1, int)), last)
     return Page(rows[(number - 1) * size : number * size], number, last, len(rows))
