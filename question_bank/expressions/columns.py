@@ -58,7 +58,7 @@ def evaluate_columns(node: Node, columns: Mapping[str, NDArray[Any] | float]) ->
 
 
 def _finite(column: Any) -> Column:
-    return np.where(np.isfinite(column), column, np.nan)
+    return np.asarray(np.where(np.isfinite(column), column, np.nan))
 
 
 def _evaluate(node: Node, columns: Mapping[str, NDArray[Any] | float]) -> Any:

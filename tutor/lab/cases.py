@@ -119,7 +119,7 @@ def read_cases(table: Table, model: Specification, decimal_mark: str | None, ski
         faults[f"a gap in {column}"] = numbers.gaps
         faults[f"text in {column}"] = [bad.line for bad in numbers.bad_cells]
 
-    usable = ~np.any(np.isnan(list(columns.values())), axis=0)
+    usable = ~np.isnan(np.array(list(columns.values()))).any(axis=0)
     for formula in (model.outcome, *model.terms) if skip_bad_rows else ():
         if formula.op != "factor":
             missing = usable & np.isnan(evaluate_columns(formula, columns))

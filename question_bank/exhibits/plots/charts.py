@@ -39,7 +39,7 @@ def histogram(values: Array, label: str, title: str = "", bins: int = 14) -> Pan
     steps = range(math.floor(low / width), max(math.ceil(high / width), math.floor(low / width) + 1) + 1)
     edges = [float(f"{step * width:.15g}") for step in steps]
     counts = np.histogram(np.clip(values, edges[0], edges[-1]), edges)[0]
-    bars = Layer(mark="bars", x=edges, y=counts.tolist())
+    bars = Layer(mark="bars", x=edges, y=[*counts.tolist()])
     return Panel(title=title, what="Histogram", x=Axis(label=label), y=Axis(label="count"), layers=[bars])
 
 

@@ -86,7 +86,7 @@ class Graph(ExhibitDeclaration):
         start, stop = self.x.ends(materials.scope)
         if start >= stop or (self.x.log and start <= 0):
             raise Redraw("the x axis must rise, and on a log scale must start above 0")
-        x = (np.geomspace if self.x.log else np.linspace)(start, stop, _STEPS)
+        x = np.geomspace(start, stop, _STEPS) if self.x.log else np.linspace(start, stop, _STEPS)
         formula = materials.bind(curve.formula, keep={self.variable})
         y = np.broadcast_to(evaluate_columns(formula, {self.variable: x}), x.shape)
         drawn = np.isfinite(y)

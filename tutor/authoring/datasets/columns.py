@@ -55,7 +55,7 @@ def choose(table: Table, headings: Mapping[str, str], mark: str | None, coded_on
             faults |= {bad.line: f"{bad}, in {heading}" for bad in numbers.bad_cells}
         faults = {line: f"line {line} has no value for {heading}" for line in gaps} | faults
         chosen.values[role] = np.array(values)
-    whole = ~np.isnan(list(chosen.values.values())).any(axis=0)
+    whole = ~np.isnan(np.array(list(chosen.values.values()))).any(axis=0)
     chosen.values = {role: values[whole] for role, values in chosen.values.items()}
     chosen.left_out = len(table.rows) - chosen.rows
     chosen.reasons = [faults[line] for line in sorted(faults)[:_MOST_LISTED]]
