@@ -1,5 +1,6 @@
 """A limit on the work that one variant may take, redraws included, since authors are not trusted."""
 
+import sys
 import time
 
 from question_bank.language.errors import AuthorError
@@ -13,7 +14,7 @@ class Budget:
     def __init__(self, *, timed: bool = False) -> None:
         """The clock is for work that units do not count, such as the grader's. It starts at first use."""
         self._left, self._timed = MAX_UNITS, timed
-        self._deadline: float | None = None
+        self._seconds, self._read_at, self._modules = 0.0, 0.0, 0
 
     def spend(self, units: int) -> None:
         self._left -= units
@@ -24,5 +25,9 @@ class Budget:
             )
 
     def _is_late(self) -> bool:
-        self._deadline = self._deadline or time.thread_time() + MAX_SECONDS
-        return time.thread_time() > self._deadline
+        now, modules = time.thread_time(), len(sys.modules)
+        # A first fit loads statsmodels, which can take seconds, and is not the author's doing.
+        if modules == self._modules:
+            self._seconds += now - self._read_at
+        self._read_at, self._modules = now, modules
+        return self._seconds > MAX_SECONDS

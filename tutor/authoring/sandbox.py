@@ -15,6 +15,7 @@ from typing import Any
 
 _MAX_MEMORY_BYTES = 2_000_000_000
 _IDLE_SECONDS = 600
+_READY = b"."
 _WALL_FACTOR = 3  # of the CPU time allowed: for a busy machine, and for systems that have no limit on CPU
 
 
@@ -46,13 +47,7 @@ class Sandbox:
 
     def _exchange(self, seconds: int, request: object) -> Any:
         if self._process is None or self._process.poll() is not None:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
-                start_new_session=True,  # Ctrl-C is for the server; this ends when its input closes
-            )
+            self._process = _start()
         process = self._process
         assert process.stdin and process.stdout
         watchdog = _after(seconds * _WALL_FACTOR, process.kill)
@@ -77,6 +72,20 @@ class Sandbox:
                 process.kill()
 
 
+def _start() -> subprocess.Popen[bytes]:
+    """Returns once it has loaded, which on a slow machine takes longer than a preview may."""
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
+        start_new_session=True,  # Ctrl-C is for the server; this ends when its input closes
+    )
+    assert process.stdout
+    process.stdout.read(len(_READY))
+    return process
+
+
 def _after(seconds: float, action: Callable[[], None]) -> threading.Timer:
     timer = threading.Timer(seconds, action)
     timer.daemon = True
@@ -99,9 +108,20 @@ def _limit(seconds: int) -> None:
             resource.setrlimit(kind, (most if hard == resource.RLIM_INFINITY else min(most, hard), hard))
 
 
+def _load() -> None:
+    import statsmodels.regression.linear_model  # noqa: F401
+
+    from question_bank.bank import builtin
+
+    builtin()
+
+
 def _serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
+    _load()
+    replies.write(_READY)
+    replies.flush()
     while requests.peek(1):  # type: ignore[union-attr]
         seconds, task, arguments = pickle.load(requests)
         _limit(seconds)

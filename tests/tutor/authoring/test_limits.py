@@ -3,10 +3,12 @@
 import io
 import time
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from question_bank import markup
+from question_bank.bank import builtin
 from tests.own_questions import EXAMPLE
 from tests.question_bank.authoring import HEAD
 from tutor.authoring import folders, tasks
@@ -100,6 +102,14 @@ def test_work_on_a_large_table_is_bounded(formula, models):
 @pytest.mark.parametrize("prompt", [">" * 9000, "[" * 9000, "*a " * 3000, "- " * 4500])
 def test_deep_markdown_is_quick_and_small(prompt):
     assert len(SANDBOX.run(CAP_SECONDS, markup.to_html, prompt)) < 1_000_000
+
+
+def test_loading_libraries_is_not_counted_against_a_first_preview(monkeypatch, tmp_path):
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path))  # so that every module must be compiled
+    text = Path(builtin().questions["check-a-power-law"].file).read_bytes()
+    draft = tasks.Draft("questions/trial.toml", {"questions/trial.toml": text})
+    content, faults = Sandbox().run(2, tasks.preview, draft, 1, "r")
+    assert content and not faults
 
 
 def test_the_deepest_maths_allowed_is_safe():
