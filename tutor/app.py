@@ -53,9 +53,8 @@ BLUEPRINTS = [
 
 def create_app(settings: Settings) -> Flask:
     """The application, on a database that is up to date."""
-    # Young garbage goes often, so a worker stays small. Old objects are seldom gone through, or a report on
-    # a large class would spend two fifths of its time on that.
-    gc.set_threshold(5_000, 100)
+    # At the usual 2,000 objects, a report on a large class takes a third longer. Far more would cost memory.
+    gc.set_threshold(5_000)
     app = Flask("tutor", static_folder=None, template_folder="web/templates")
     app.config.update(SETTINGS=settings, DEBUG=False)
     db.init_app(app, settings)
