@@ -5,7 +5,7 @@ import gc
 import sqlalchemy as sa
 from flask import Flask
 
-from tutor import db, mail, web
+from tutor import db, imports, mail, web
 from tutor.accounts.devices import blueprint as devices
 from tutor.accounts.routes import blueprint as accounts
 from tutor.attempts.routes import blueprint as attempts
@@ -55,6 +55,7 @@ def create_app(settings: Settings) -> Flask:
     """The application, on a database that is up to date."""
     # At the usual 2,000 objects, a report on a large class takes a third longer. Far more would cost memory.
     gc.set_threshold(5_000)
+    imports.load_in_turn()
     app = Flask("tutor", static_folder=None, template_folder="web/templates")
     app.config.update(SETTINGS=settings, DEBUG=False)
     db.init_app(app, settings)

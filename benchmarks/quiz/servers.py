@@ -111,8 +111,8 @@ def _running(command: list[str], port: int, folder: Path, environment: dict[str,
             yield Server(port, [process.pid])
         finally:
             process.terminate()
-            if "Traceback" in (said := log.read_text()):
-                print(said[said.index("Traceback") :][:5000], file=sys.stderr)
+            if " ERROR " in (said := log.read_text()):
+                print(said[said.index(" ERROR ") :][:5000], file=sys.stderr)
 
 
 def _is_listening(port: int) -> bool:
