@@ -26,7 +26,7 @@ class Budget:
 
     def _is_late(self) -> bool:
         now, modules = time.thread_time(), len(sys.modules)
-        # A first fit loads statsmodels, which can take seconds, and is not the author's doing.
+        # A first fit loads SciPy, which can take seconds on a slow disk, and is not the author's doing.
         if modules == self._modules:
             self._seconds += now - self._read_at
         self._read_at, self._modules = now, modules

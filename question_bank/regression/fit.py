@@ -1,13 +1,13 @@
-"""Ordinary least squares: the one bridge to statsmodels.
+"""Ordinary least squares by QR, as R's `lm` does it. The tests hold it to R and to statsmodels.
 
-A variant uses a handful of a fit's statistics, so each is computed when it is first asked for.
+Loading statsmodels would add 65 MB to every worker. A variant uses a handful of a fit's statistics, so each
+is computed when it is first asked for.
 """
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -64,8 +64,6 @@ class Fit:
     """A linear model with an intercept, fitted to arrays. Raises CannotFit."""
 
     def __init__(self, outcome: Series, predictors: Sequence[Series]) -> None:
-        from statsmodels.regression.linear_model import OLS
-
         self.outcome = outcome.formula
         self.observed = outcome.values
         self.predictors = tuple(predictors)
@@ -77,19 +75,21 @@ class Fit:
         for series in (outcome, *predictors):
             _check_values(series)
 
-        # statsmodels drops a direction that is tiny beside the largest, as 1 is beside income squared.
-        # Columns of equal length lose nothing, and make collinearity a matter of angle alone.
+        # Columns of equal length make collinearity a matter of angle alone.
         self.design: Array = np.column_stack([np.ones(self.n), *(series.values for series in predictors)])
         self._scales = np.linalg.norm(self.design, axis=0)
-        self._scaled = self.design / self._scales
+        self._basis, triangle = np.linalg.qr(self.design / self._scales)
         # Each entry is the sine of the angle between a column and all those before it.
-        novelty = np.abs(np.diag(np.linalg.qr(self._scaled, mode="r")))
+        novelty = np.abs(np.diag(triangle))
         for series, sine in zip(predictors, novelty[1:], strict=True):
             if sine < _COLLINEAR:
                 raise CannotFit(f"{series.key} is collinear with the terms before it: remove one of them.")
 
-        self._results: Any = OLS(self.observed, self._scaled, hasconst=True).fit()
-        self.fitted: Array = self._scaled @ self._results.params
+        # The design times this is the orthonormal basis.
+        self._to_basis: Array = np.linalg.inv(triangle) / self._scales[:, None]
+        self._effects: Array = self.observed @ self._basis
+        self._coefs: Array = self._to_basis @ self._effects
+        self.fitted: Array = self.design @ self._coefs
         self.residuals: Array = self.observed - self.fitted
         self.residual_ss = float(self.residuals @ self.residuals)
         if self.residual_ss <= _EXACT**2 * float(self.observed @ self.observed):
@@ -98,17 +98,22 @@ class Fit:
     @cached_property
     def terms(self) -> tuple[Term, ...]:
         """The intercept, then each predictor, with ordinary standard errors."""
-        return self._table(self.sigma * np.sqrt(np.diag(self._results.normalized_cov_params)))
+        return self._table(self.sigma * np.linalg.norm(self._to_basis, axis=1))
 
     @cached_property
     def robust_terms(self) -> tuple[Term, ...]:
         """The same coefficients with HC1 errors, as Stata's `vce(robust)` gives."""
-        return self._table(self._results.HC1_se)
+        return self._table(np.linalg.norm(self._robust_root @ self._to_basis.T, axis=0))
 
-    def _table(self, scaled_errors: Array) -> tuple[Term, ...]:
+    @cached_property
+    def _robust_root(self) -> Array:
+        """Its transpose times itself is the HC1 covariance of the effects."""
+        return self._basis * self.residuals[:, None] * math.sqrt(self.n / self.df)
+
+    def _table(self, errors: Array) -> tuple[Term, ...]:
         from scipy.special import stdtr
 
-        coefs, errors = self._results.params / self._scales, scaled_errors / self._scales
+        coefs = self._coefs
         t, margins = coefs / errors, self.t_critical * errors
         rows = np.array([coefs, errors, t, 2 * stdtr(self.df, -np.abs(t)), coefs - margins, coefs + margins])
         names = [(INTERCEPT, None), *((series.key, series.formula) for series in self.predictors)]
@@ -155,8 +160,9 @@ class Fit:
         """The Wald test of all slopes, which Stata prints in place of F beside robust errors."""
         if not self.model_df:
             return math.nan
-        slopes = self._results.params[1:]
-        return float(slopes @ np.linalg.pinv(self._results.cov_HC1[1:, 1:]) @ slopes / self.model_df)
+        slopes = (self._coefs * self._scales)[1:]
+        root = self._robust_root @ (self._to_basis.T * self._scales)[:, 1:]
+        return float(slopes @ np.linalg.pinv(root.T @ root) @ slopes / self.model_df)
 
     @property
     def robust_f_p(self) -> float:
@@ -172,9 +178,9 @@ class Fit:
         """Parameters as R counts them: the coefficients and the error variance."""
         return self.model_df + 2
 
-    @cached_property
+    @property
     def loglik(self) -> float:
-        return float(self._results.llf)
+        return -self.n / 2 * (math.log(2 * math.pi * self.residual_ss / self.n) + 1)
 
     @property
     def aic(self) -> float:
@@ -193,7 +199,7 @@ class Fit:
     @cached_property
     def standardized_residuals(self) -> Array:
         """As R's `rstandard`, but 0 for a row that the model must pass through."""
-        freedom = 1 - self._leverage(self._scaled)
+        freedom = 1 - self._leverage(self.design)
         return self.residuals / self.sigma / np.sqrt(np.where(freedom > 1e-10, freedom, np.inf))
 
     @cached_property
@@ -207,13 +213,13 @@ class Fit:
     def predict(self, predictors: Mapping[str, Array | float]) -> Prediction:
         """Predict from each predictor's transformed values, by key. A single value is held fixed."""
         columns = np.broadcast_arrays(np.ones(1), *(predictors[series.key] for series in self.predictors))
-        design = np.column_stack(columns) / self._scales
-        fitted, leverage = design @ self._results.params, self._leverage(design)
+        design = np.column_stack(columns)
+        fitted, leverage = design @ self._coefs, self._leverage(design)
         mean, new = (self.t_critical * self.sigma * np.sqrt(leverage + own) for own in (0, 1))
         return Prediction(fitted, fitted - mean, fitted + mean, fitted - new, fitted + new)
 
     def _leverage(self, design: Array) -> Array:
-        return np.asarray(np.sum(design @ self._results.normalized_cov_params * design, axis=1))
+        return np.asarray(np.sum((design @ self._to_basis) ** 2, axis=1))
 
     def is_comparable_with(self, other: Fit) -> bool:
         """Whether both have the same outcome on the same rows, without which AIC and R² cannot rank them."""

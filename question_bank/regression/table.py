@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib import import_module
+from importlib.metadata import distribution
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -55,5 +55,8 @@ class Data(Declaration):
 
 @cache
 def _load(dataset: Dataset) -> Table:
-    frame = import_module(f"statsmodels.datasets.{dataset}").load_pandas().data
-    return Table({name: column.to_numpy(float) for name, column in frame.select_dtypes("number").items()})
+    """From its file, since statsmodels' own loader would bring pandas into every worker."""
+    file = distribution("statsmodels").locate_file(f"statsmodels/datasets/{dataset}/{dataset}.csv")
+    cells = np.genfromtxt(str(file), delimiter=",", names=True)  # a column of names reads as no numbers
+    names = [name for name in cells.dtype.names or () if not np.isnan(cells[name]).all()]
+    return Table({name: cells[name].copy() for name in names})

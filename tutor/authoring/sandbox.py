@@ -109,7 +109,7 @@ def _limit(seconds: int) -> None:
 
 
 def _load() -> None:
-    import statsmodels.regression.linear_model  # noqa: F401
+    import scipy.special  # noqa: F401
 
     from question_bank.bank import builtin
 

@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from statsmodels.datasets import longley
 
 from question_bank.regression import CannotFit, akaike_weights
 from tests.question_bank.regression.fixtures import fit_arrays, fit_model, sample_of
@@ -74,6 +75,14 @@ def test_a_quadratic_in_the_calendar_year_is_not_collinear():
     assert years.standardized_residuals == pytest.approx(centred.standardized_residuals, rel=1e-6)
 
 
+def test_reaches_the_certified_values_for_longleys_nearly_collinear_data():
+    data = longley.load_pandas()
+    fit = fit_arrays(data.endog.to_numpy(), **{name: data.exog[name].to_numpy() for name in data.exog})
+    figures = [fit.terms[1].coef, fit.terms[1].se, fit.terms[0].coef, fit.terms[0].se, fit.sigma]
+    nist = [15.0618722713733, 84.9149257747669, -3482258.63459582, 890420.383607373, 304.854073561965]
+    assert figures == pytest.approx(nist, rel=1e-9)
+
+
 def test_an_intercept_alone_is_the_mean():
     fit = fit_arrays(NOISE)
     assert fit.terms[0].coef == pytest.approx(NOISE.mean()) == fit.predict({}).fitted[0]
@@ -117,3 +126,14 @@ def test_declines_to_rank_other_outcomes_or_rows():
 def test_importing_loads_no_heavy_library():
     code = "import sys, question_bank.regression; print({'statsmodels', 'scipy', 'pandas'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_drawing_the_bank_loads_neither_statsmodels_nor_pandas():
+    code = """import sys
+from question_bank.bank import builtin
+from question_bank.generation import draw
+bank = builtin()
+tables = [scenario.data.loaded for scenario in bank.scenarios.values() if scenario.data]
+variants = [draw(bank, question, 1) for question in bank.questions]
+print(len(tables) > 0, {'statsmodels', 'pandas', 'scipy.special'} & {*sys.modules})"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True {'scipy.special'}\n"
