@@ -98,8 +98,7 @@ def answering(session: Session, user: User) -> None:
     responses = {
         name: part.answer() for name, part in load_variant(session, problem.variant_id).parts.items()
     }
-    recording.submit(session, problem, responses, "token", now())
-    tracking.take_in(session, problem)
+    tracking.take_in(session, recording.submit(session, problem, responses, "token", now()).work)
 
 
 def charting(session: Session, user: User) -> None:

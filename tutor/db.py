@@ -59,8 +59,7 @@ def database_url(settings: Settings) -> sa.URL:
 
 def lock(session: Session, row: DeclarativeBase) -> None:
     """Keep other writers off `row` until the transaction ends, and bring its columns up to date."""
-    session.flush()
-    if rows.get_locked(session, type(row), rows.id_of(row)) is None:
+    if not rows.hold_and_refresh(session, row):
         raise sa.exc.NoResultFound("The row to be locked has been deleted.")
 
 

@@ -13,15 +13,23 @@ from sqlalchemy.orm import DeclarativeBase, Session
 from sqlalchemy.orm.attributes import set_committed_value
 
 
-def get[Row: DeclarativeBase](session: Session, table: type[Row], id: int) -> Row | None:
-    """As the database has it now."""
-    return cast(Row | None, session.scalar(_select(table), {"row": id}))
-
-
-def get_locked[Row: DeclarativeBase](session: Session, table: type[Row], id: int) -> Row | None:
-    """As `get`, and it keeps other writers off the row until the transaction ends."""
+def hold(session: Session, table: type[DeclarativeBase], id: int) -> bool:
+    """Keeps other writers off a row until the transaction ends. False if there is no such row."""
     session.flush()
-    return cast(Row | None, session.scalar(_touch(table), {"row": id}))
+    return bool(session.connection().execute(_touch(table), {"row": id}).rowcount)
+
+
+def hold_and_refresh(session: Session, row: DeclarativeBase) -> bool:
+    """As `hold`, and the object becomes as the database has it now."""
+    session.flush()
+    found = session.connection().execute(_touch_and_read(type(row)), {"row": id_of(row)}).mappings().first()
+    if found is None:
+        return False
+    for name, value in found.items():
+        set_committed_value(row, name, value)
+    if related := [each.key for each in row.__mapper__.relationships if each.key in vars(row)]:
+        session.expire(row, related)
+    return True
 
 
 def insert(session: Session, table: type[DeclarativeBase], rows: Sequence[Mapping[str, Any]]) -> None:
@@ -46,11 +54,16 @@ def update[Row: DeclarativeBase](session: Session, changes: Mapping[Row, Mapping
     if not changes:
         return
     session.flush()
-    rows = [{"row": id_of(row), **values} for row, values in changes.items()]
-    session.connection().execute(_update(type(next(iter(changes)))), rows)
+    update_ids(session, type(next(iter(changes))), {id_of(row): values for row, values in changes.items()})
     for row, values in changes.items():
         for name, value in values.items():
             set_committed_value(row, name, value)
+
+
+def update_ids(
+    session: Session, table: type[DeclarativeBase], changes: Mapping[int, Mapping[str, Any]]
+) -> None:
+    session.connection().execute(_update(table), [{"row": id, **values} for id, values in changes.items()])
 
 
 def id_of(row: DeclarativeBase) -> int:
@@ -76,13 +89,6 @@ def _key(table: type[DeclarativeBase]) -> sa.ColumnElement[int]:
 
 
 @cache
-def _select(table: type[DeclarativeBase]) -> sa.Executable:
-    return (
-        sa.select(table).where(_key(table) == sa.bindparam("row")).execution_options(populate_existing=True)
-    )
-
-
-@cache
 def _insert(table: type[DeclarativeBase]) -> sa.Insert:
     return sa.insert(cast(sa.Table, table.__table__))
 
@@ -98,8 +104,13 @@ def _update(table: type[DeclarativeBase]) -> sa.Update:
 
 
 @cache
-def _touch(table: type[DeclarativeBase]) -> sa.Executable:
+def _touch(table: type[DeclarativeBase]) -> sa.Update:
     # Both databases lock for an update that changes nothing; only one of them has SELECT FOR UPDATE.
     # It must not set the key, or SQLite visits every row that refers to this one.
     other = next(column for column in reversed(list(table.__table__.columns)) if column is not _key(table))
-    return returning_fresh(table, _update(table).values({other: other}))
+    return _update(table).values({other: other})
+
+
+@cache
+def _touch_and_read(table: type[DeclarativeBase]) -> sa.Executable:
+    return _touch(table).returning(*table.__table__.columns)

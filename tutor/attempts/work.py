@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, joinedload
 from question_bank.grading import Rules
 from question_bank.variant import Step, Variant
 from tutor.attempts.variants import load_variant
-from tutor.models import Attempt, Problem
+from tutor.models import Attempt, Problem, Status
 
 _ATTEMPTS = (
     sa.select(Attempt)
@@ -74,7 +74,9 @@ class Work:
 
 
 def load_work(session: Session, problem: Problem, policy: Policy = PRACTICE) -> Work:
-    attempts: Iterable[Attempt] = session.scalars(_ATTEMPTS, {"problem": problem.id}).unique()
+    attempts: Iterable[Attempt] = (
+        [] if problem.status is Status.NEW else session.scalars(_ATTEMPTS, {"problem": problem.id}).unique()
+    )
     return Work(problem, load_variant(session, problem.variant_id), list(attempts), policy)
 
 

@@ -16,7 +16,8 @@ def command() -> None:
     import sqlalchemy as sa
 
     from tutor.db import db
-    from tutor.mastery.tracking import load_learner, rebuild
+    from tutor.mastery.tracked import load_learner
+    from tutor.mastery.tracking import rebuild
     from tutor.models import StoredLearner
 
     with existing_site():

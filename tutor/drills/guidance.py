@@ -3,30 +3,15 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-import sqlalchemy as sa
-from sqlalchemy.orm import Session
-
 from question_bank.bank import builtin
 from question_bank.catalogue import Misconception
-from tutor.attempts.variants import load_variant
 from tutor.mastery import placement, study_sessions
 from tutor.mastery.learner import Mistake
 from tutor.mastery.policy import Why
 from tutor.mastery.reasons import reason
-from tutor.mastery.standing import Level, Standing
-from tutor.mastery.tracking import load_learner
-from tutor.models import Problem, StandingChange, StudySession, TutoredProblem
-
-_MASTERED = sa.exists().where(
-    StandingChange.problem_id == TutoredProblem.problem_id,
-    StandingChange.level == Level.MASTERED,
-    StandingChange.level_before != Level.MASTERED,
-)
-_TUTORED = (
-    sa.select(TutoredProblem, StudySession, _MASTERED)
-    .outerjoin(TutoredProblem.session)
-    .where(TutoredProblem.problem_id == sa.bindparam("problem"))
-)
+from tutor.mastery.standing import Standing
+from tutor.mastery.tracked import Tracked
+from tutor.models import StudySession
 
 
 @dataclass(frozen=True)
@@ -54,12 +39,9 @@ class Guidance:
         )
 
 
-def guidance(session: Session, problem: Problem, now: datetime) -> Guidance:
-    tutored, joined, mastered = session.execute(_TUTORED, {"problem": problem.id}).one()
-    skill = load_variant(session, problem.variant_id).skill
-    learner, why = load_learner(session, problem.user_id), Why(tutored.why)
-    is_placement = why is Why.PLACEMENT
-    study = joined or study_sessions.current(session, problem.user_id, now, placement=is_placement)
+def guidance(tracked: Tracked, skill: str, now: datetime) -> Guidance:
+    tutored, learner, why = tracked.tutored, tracked.learner, Why(tracked.tutored.why)
+    study = tracked.study if tutored.session_id else study_sessions.if_open(tracked.study, now)
     diagnosis = tutored.about if why is Why.MISTAKE else None
     return Guidance(
         why=why,
@@ -67,8 +49,8 @@ def guidance(session: Session, problem: Problem, now: datetime) -> Guidance:
         standing=learner.standing(skill),
         misconception=builtin().misconceptions.get(diagnosis or ""),
         mistake=learner.mistakes.get(diagnosis or ""),
-        mastered=mastered,
+        mastered=tracked.mastered,
         study=study,
         position=tutored.position or (study.answered if study else 0) + 1,
-        length=placement.MOST_QUESTIONS if is_placement else study_sessions.LENGTH,
+        length=placement.MOST_QUESTIONS if why is Why.PLACEMENT else study_sessions.LENGTH,
     )

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from question_bank.bank import builtin
 from question_bank.exhibits import STYLES
 from tutor.attempts import display, recording
-from tutor.attempts.routes import own_problem
+from tutor.attempts.routes import look_up, own_problem
 from tutor.attempts.variants import load_variant
 from tutor.attempts.work import Work, load_work
 from tutor.db import db
@@ -16,13 +16,15 @@ from tutor.drills.selection import MIXED, PLACEMENT, REVIEW, drill_name, is_dril
 from tutor.drills.steps import steps_of
 from tutor.mastery import placement, study_sessions, tracking
 from tutor.mastery.fits import refit_if_due
-from tutor.models import Problem, StudySession, TutoredProblem, User, now
+from tutor.mastery.tracked import Tracked, load_learner, load_tracked
+from tutor.models import Problem, StudySession, User, now
 from tutor.web.access import allow, anyone, guests_and_members
 from tutor.web.row_ids import row_id
 from tutor.web.sessions import current_user, require_account_unless_guests_may, visitor, visitor_or_new_guest
 from tutor.web.throttle import HOUR, Limit
 
 blueprint = Blueprint("drills", __name__, template_folder="templates")
+blueprint.url_value_preprocessor(look_up)
 
 NEW_PROBLEMS = Limit("problems", 2000, HOUR, "That is too many new problems at once. Try again in {wait}.")
 _LONGEST_TOKEN = 64
@@ -34,7 +36,7 @@ def skills() -> ResponseReturnValue:
     user = visitor()
     return render_template(
         "drills/skills.html",
-        learner=tracking.load_learner(db.session, user.id if user else None),
+        learner=load_learner(db.session, user.id if user else None),
         up_next=up_next(db.session, user, now()),
         styles=STYLES,
     )
@@ -93,12 +95,13 @@ def choose_software() -> ResponseReturnValue:
 @blueprint.get("/problems/<int:problem_id>")
 @allow(guests_and_members)
 def show(problem_id: int) -> ResponseReturnValue:
-    return _problem_page(load_work(db.session, _drill_problem(problem_id)))
+    problem = _drill_problem()
+    return _problem_page(load_work(db.session, problem), load_tracked(db.session, problem))
 
 
-def _problem_page(work: Work, *, in_place: bool = False) -> str:
+def _problem_page(work: Work, tracked: Tracked, *, in_place: bool = False) -> str:
     problem, variant, bank = work.problem, work.variant, builtin()
-    guide = guidance(db.session, problem, now())
+    guide = guidance(tracked, variant.skill, now())
     steps = steps_of(work)
     return render_template(
         "drills/problem.html",
@@ -122,18 +125,17 @@ def _problem_page(work: Work, *, in_place: bool = False) -> str:
 @blueprint.post("/problems/<int:problem_id>")
 @allow(guests_and_members)
 def answer(problem_id: int) -> ResponseReturnValue:
-    problem, token = _drill_problem(problem_id), _token()
+    problem, token = _drill_problem(), _token()
     responses = _responses(problem)
     submission = recording.submit(db.session, problem, responses, token, now())
-    if submission.recorded:
-        tracking.take_in(db.session, problem)
-        if problem.drill == PLACEMENT and db.session.get_one(TutoredProblem, problem.id).counted:
-            recording.open_solution(db.session, problem, now())  # one try each
+    tracked = tracking.take_in(db.session, submission.work)
+    if problem.drill == PLACEMENT and tracked.tutored.counted:
+        recording.open_solution(db.session, problem, now())  # one try each
     db.session.commit()
     if notice := _why_not_counted(submission, responses):
         flash(notice, "answer")
     if "in_place" in request.form:  # a script has no history to keep clean, so it is spared the redirect
-        return _problem_page(submission.work, in_place=True)
+        return _problem_page(submission.work, tracked, in_place=True)
     if notice:
         return _to_problem(problem, "answer-notice")
     marked = [display.field_name(problem.id, 0, attempt.part) for attempt in submission.recorded]
@@ -143,7 +145,7 @@ def answer(problem_id: int) -> ResponseReturnValue:
 @blueprint.post("/problems/<int:problem_id>/hints/<int:number>")
 @allow(guests_and_members)
 def hint(problem_id: int, number: int) -> ResponseReturnValue:
-    problem = _drill_problem(problem_id)
+    problem = _drill_problem()
     recording.take_hint(db.session, problem, number, _responses(problem), now())
     db.session.commit()
     return _to_problem(problem, f"hint-{number}")
@@ -152,7 +154,7 @@ def hint(problem_id: int, number: int) -> ResponseReturnValue:
 @blueprint.post("/problems/<int:problem_id>/steps")
 @allow(guests_and_members)
 def open_steps(problem_id: int) -> ResponseReturnValue:
-    problem = _drill_problem(problem_id)
+    problem = _drill_problem()
     if load_variant(db.session, problem.variant_id).steps and problem.drill != PLACEMENT:
         recording.open_steps(db.session, problem, _responses(problem), now())
         db.session.commit()
@@ -162,13 +164,12 @@ def open_steps(problem_id: int) -> ResponseReturnValue:
 @blueprint.post("/problems/<int:problem_id>/steps/<int:step>")
 @allow(guests_and_members)
 def answer_step(problem_id: int, step: int) -> ResponseReturnValue:
-    problem, token = _drill_problem(problem_id), _token()
+    problem, token = _drill_problem(), _token()
     steps = steps_of(load_work(db.session, problem))
     if steps and step == steps.current:
         responses, policy = _responses(problem, step), steps.work.policy
         submission = recording.submit(db.session, problem, responses, token, now(), step=step, policy=policy)
-        if submission.recorded:
-            tracking.take_in(db.session, problem)
+        tracking.take_in(db.session, submission.work)
         db.session.commit()
         if notice := _why_not_counted(submission, responses, step):
             flash(notice, "step")
@@ -178,9 +179,9 @@ def answer_step(problem_id: int, step: int) -> ResponseReturnValue:
 @blueprint.post("/problems/<int:problem_id>/solution")
 @allow(guests_and_members)
 def solution(problem_id: int) -> ResponseReturnValue:
-    problem = _drill_problem(problem_id)
+    problem = _drill_problem()
     recording.open_solution(db.session, problem, now())
-    tracking.take_in(db.session, problem)
+    tracking.take_in(db.session, load_work(db.session, problem))
     db.session.commit()
     return _to_problem(problem, "solution")
 
@@ -229,8 +230,8 @@ def _set_style(user: User) -> None:
     user.style = style
 
 
-def _drill_problem(problem_id: int) -> Problem:
-    problem = own_problem(problem_id)
+def _drill_problem() -> Problem:
+    problem = own_problem()
     if problem.drill is None:
         abort(404)
     return problem

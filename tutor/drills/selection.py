@@ -45,7 +45,7 @@ def choose(session: Session, user_id: int, drill: str, left: Problem | None, now
     if drill == REVIEW:
         return policy.review()
     if drill == PLACEMENT:
-        check = study_sessions.current(session, user_id, now, placement=True)
+        check = study_sessions.if_open(study_sessions.latest(session, user_id, placement=True), now)
         if check is None and left and session.get_one(TutoredProblem, left.id).session:
             return None  # the check that it belonged to is over
         asked = study_sessions.skills_asked(session, check) if check else []

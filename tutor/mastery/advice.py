@@ -10,7 +10,7 @@ from tutor.mastery.fits import latest_fit_id, load_model
 from tutor.mastery.from_bank import syllabus_of
 from tutor.mastery.learner import Recent
 from tutor.mastery.policy import Policy
-from tutor.mastery.tracking import load_learner
+from tutor.mastery.tracked import load_learner
 
 
 def policy_for(session: Session, user_id: int | None, now: datetime, skipped: Recent | None = None) -> Policy:

@@ -1,7 +1,9 @@
 """The site's own weights: reading them, and fitting new ones as its attempts grow."""
 
+import json
 from dataclasses import asdict
 from datetime import datetime
+from functools import lru_cache
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -19,7 +21,7 @@ MOST_BETWEEN_FITS = 20_000
 MOST_EVIDENCE = 50_000  # from the students who were here last; this bounds a fit's time and memory
 MOST_FROM_ONE_STUDENT = 1_000
 
-_WEIGHTS = sa.select(ModelFit.weights).where(ModelFit.id == sa.bindparam("fit"))
+_WEIGHTS = sa.select(sa.cast(ModelFit.weights, sa.Text)).where(ModelFit.id == sa.bindparam("fit"))
 
 
 def latest_fit_id(session: Session) -> int | None:
@@ -28,7 +30,13 @@ def latest_fit_id(session: Session) -> int | None:
 
 def load_model(session: Session, fit_id: int | None) -> Model:
     weights = fit_id and session.connection().scalar(_WEIGHTS, {"fit": fit_id})
-    return Model(**weights) if weights else DAY_ONE
+    return _model(weights) if weights else DAY_ONE
+
+
+@lru_cache(maxsize=8)
+def _model(weights: str) -> Model:
+    """Every answer needs one, and it has hundreds of weights to parse."""
+    return Model(**json.loads(weights))
 
 
 def refit_if_due(session: Session, problem_id: int, now: datetime) -> bool:

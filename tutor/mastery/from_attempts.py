@@ -1,4 +1,4 @@
-"""Read evidence off attempts. The running value, a rebuild and a fit all read them through here."""
+"""Read evidence off attempts. The running value, a rebuild and a fit all come through here."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
+from tutor.attempts.work import Work
 from tutor.mastery.evidence import Evidence
 from tutor.mastery.syllabus import Question
 from tutor.models import Attempt, Grade, Problem, TutoredProblem
@@ -37,8 +38,17 @@ class _Marked(NamedTuple):
     diagnosis: str | None
 
 
+def entries_in(work: Work, tutored: TutoredProblem) -> list[Entry]:
+    marked = [
+        _Marked(each.token, each.step, each.part, each.hints_used, each.created_at, score, grade.diagnosis)
+        for each in work.attempts
+        if (score := (grade := each.grade).score) is not None
+    ]
+    return [Entry(tutored, each) for each in _evidence(tutored, marked, work.problem.solution_opened_at)]
+
+
 def read_entries(session: Session, by: Selector, id: int) -> list[Entry]:
-    """The evidence in one problem, student or study session, in order of time."""
+    """The evidence in one student's or study session's problems, in order of time."""
     tutored_problems, attempts = _queries(by)
     problems = session.execute(tutored_problems, {"id": id}).all()
     marked = defaultdict(list)

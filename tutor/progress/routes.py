@@ -13,7 +13,7 @@ from tutor.mastery.advice import policy_for
 from tutor.mastery.from_bank import builtin_syllabus
 from tutor.mastery.milestones import best_standings
 from tutor.mastery.syllabus import Question
-from tutor.mastery.tracking import load_learner
+from tutor.mastery.tracked import load_learner
 from tutor.models import now
 from tutor.progress.history import recent_work
 from tutor.progress.mistakes import common_mistakes

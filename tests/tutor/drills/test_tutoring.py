@@ -12,7 +12,7 @@ from tests.students import Student
 from tutor.db import db
 from tutor.mastery import fits
 from tutor.mastery.from_bank import builtin_syllabus
-from tutor.mastery.tracking import load_learner
+from tutor.mastery.tracked import load_learner
 from tutor.models import now
 
 

@@ -1,6 +1,7 @@
 """Mastery in the database: kept in step with attempts, rebuilt from them, and refitted to them."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import timedelta
 from fractions import Fraction
 from itertools import count
@@ -13,12 +14,14 @@ from tests.problems import answer, give
 from tests.quizzes import run_jobs
 from tests.tutor.mastery.course import NOW
 from tutor.attempts import recording
+from tutor.attempts.work import load_work
 from tutor.mastery import fits
 from tutor.mastery.from_attempts import read_entries
 from tutor.mastery.milestones import best_standings
 from tutor.mastery.model import DAY_ONE, History
 from tutor.mastery.standing import Level
-from tutor.mastery.tracking import load_learner, rebuild, take_in
+from tutor.mastery.tracked import load_learner, load_tracked
+from tutor.mastery.tracking import rebuild, take_in
 from tutor.models import Attempt, Grade, Milestone, ModelFit, Problem, StandingChange, User, now
 
 RIGHT, RATIO = {"change": "22.1"}, {"change": "122.1"}
@@ -38,14 +41,17 @@ def tick():
 
 
 def send(session, problem, responses, at=None, step=0):
-    recording.submit(session, problem, responses, f"token-{next(_ticks)}", at or tick(), step=step)
-    take_in(session, problem)
+    sent = recording.submit(session, problem, responses, f"token-{next(_ticks)}", at or tick(), step=step)
+    tracked = take_in(session, sent.work)
     session.commit()
+    stored = load_tracked(session, problem)
+    assert replace(tracked, study=None) == replace(stored, study=None)
+    assert (tracked.study and tracked.study.id) == (stored.study and stored.study.id)
 
 
 def give_up(session, problem):
     recording.open_solution(session, problem, tick())
-    take_in(session, problem)
+    take_in(session, load_work(session, problem))
     session.commit()
 
 
@@ -138,8 +144,7 @@ def test_answers_from_several_tabs_at_once_all_count(guest, new_client, session)
 
 def test_an_answer_that_is_rolled_back_leaves_no_trace(session, user):
     problem = give(session)
-    recording.submit(session, problem, RIGHT, "token", tick())
-    take_in(session, problem)
+    take_in(session, recording.submit(session, problem, RIGHT, "token", tick()).work)
     assert load_learner(session, user.id).history.answered == 1
     session.rollback()
     assert load_learner(session, user.id).history.answered == 0

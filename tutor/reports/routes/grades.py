@@ -14,7 +14,7 @@ from tutor.courses.access import (
     visible_person,
 )
 from tutor.db import db
-from tutor.mastery.tracking import load_learner
+from tutor.mastery.tracked import load_learner
 from tutor.models import QuizKind, now
 from tutor.quizzes.timetable import quizzes_of
 from tutor.reports.answers import answers_of
