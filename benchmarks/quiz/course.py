@@ -80,6 +80,7 @@ def build(session: Session, students: int, pool: int) -> str:
     editing.add_items(session, quiz, [m.QuizItem(question=id) for id in QUESTIONS])
     editing.publish(session, quiz, m.now())
     session.commit()
+    session.expunge_all()  # as in a worker's own session
     while run_next(session):
         pass
     return f"/courses/{course.id}/quizzes/{quiz.id}/sit"

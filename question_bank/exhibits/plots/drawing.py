@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 import matplotlib
+from cachetools import LRUCache, cached
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure
@@ -31,16 +32,28 @@ class Theme:
     grid: str
     series: tuple[str, ...]
 
+    @property
+    def colours(self) -> tuple[str, ...]:
+        return self.paper, self.ink, self.grid, *self.series
+
 
 THEMES = {
     "light": Theme("#ffffff", "#1b2628", "#e2e4e3", ("#0072b2", "#c44e00", "#007f5c", "#a8508a", "#555555")),
     "dark": Theme("#182123", "#e8edeb", "#344244", ("#56b4e9", "#e69f00", "#3fc9a2", "#e0a0c4", "#cccccc")),
 }
+_COLOUR = re.compile(f'(?<=")(?:{"|".join(THEMES["light"].colours)})(?=")')
 
 
 def draw(panel: Panel, theme: Theme) -> bytes:
-    svg = _saved(panel, theme, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return _without_styles(svg.decode()).encode()
+    """Themes differ only in colour, so a second one costs no second drawing."""
+    swaps = dict(zip(THEMES["light"].colours, theme.colours, strict=True))
+    return _COLOUR.sub(lambda colour: swaps[colour[0]], _light_svg(panel)).encode()
+
+
+@cached(LRUCache(8), key=repr, lock=threading.Lock())
+def _light_svg(panel: Panel) -> str:
+    unsigned = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    return _without_styles(_saved(panel, THEMES["light"], format="svg", metadata=unsigned).decode())
 
 
 def draw_png(panel: Panel, theme: Theme) -> bytes:

@@ -9,6 +9,7 @@ import pytest
 
 from question_bank.exhibits import to_file
 from question_bank.exhibits.plots import charts
+from question_bank.exhibits.plots.drawing import THEMES, draw, draw_png
 from question_bank.exhibits.plots.panel import log_axis, points
 from question_bank.language.errors import AuthorError, Redraw
 
@@ -32,12 +33,19 @@ def test_every_plot_in_the_manual_draws_and_is_described_without_a_verdict(show,
 
 
 def test_plots_drawn_at_once_do_not_disturb_each_other(show):
-    data = show({"kind": "exact-against-approximate"}).data
+    (panel,) = panels(show({"kind": "exact-against-approximate"}))
     with ThreadPoolExecutor(4) as threads:
-        pictures = list(threads.map(lambda theme: to_file(data, {"theme": theme}), ["light", "dark"] * 2))
+        pictures = list(threads.map(lambda theme: draw_png(panel, theme), [*THEMES.values()] * 2))
     assert pictures[:2] == pictures[2:]
-    assert b"#ffffff" in pictures[0].content
-    assert b"#ffffff" not in pictures[1].content
+    assert pictures[0] != pictures[1]
+
+
+def test_a_picture_has_only_its_themes_colours(show, manual):
+    assert len(set(THEMES["light"].colours)) == len(THEMES["dark"].colours)  # each can be swapped
+    for panel in (panel for declared in manual.values() for panel in panels(show(declared))[:1]):
+        for theme in THEMES.values():
+            used = set(re.findall(r'"(#[0-9a-f]{6})"', draw(panel, theme).decode()))
+            assert {theme.paper, theme.ink} <= used <= {*theme.colours}
 
 
 @pytest.mark.parametrize("query", [{"panel": "1"}, {"panel": "-1"}, {"panel": "x"}, {"theme": "pink"}])
