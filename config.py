@@ -27,5 +27,8 @@ docs/running.md says more.
 # False: an account can be made only with a course's join code, an invitation or a launch from an LMS.
 # OPEN_SIGN_UP = True
 
+# Who must have two-step sign-in: "nobody", "staff" (with administrators) or "everyone". Anyone may choose it.
+# REQUIRE_TWO_STEP = "nobody"
+
 # The proxies whose X-Forwarded-For header is believed, as addresses or networks.
 # PROXIES = "127.0.0.1, ::1"

@@ -8,9 +8,11 @@ from flask import Flask
 from tutor import db, imports, mail, web
 from tutor.accounts.devices import blueprint as devices
 from tutor.accounts.routes import blueprint as accounts
+from tutor.accounts.two_step import blueprint as two_step
 from tutor.attempts.routes import blueprint as attempts
 from tutor.authoring.routes import BLUEPRINTS as AUTHORING
 from tutor.corrections.routes import BLUEPRINTS as CORRECTIONS
+from tutor.courses import two_step_rule
 from tutor.courses.routes import BLUEPRINTS as COURSES
 from tutor.drills.routes import blueprint as drills
 from tutor.exports.routes import blueprint as exports
@@ -34,6 +36,7 @@ BLUEPRINTS = [
     home,
     accounts,
     devices,
+    two_step,
     *OPERATIONS,
     *COURSES,
     *QUIZZES,
@@ -62,6 +65,7 @@ def create_app(settings: Settings) -> Flask:
     with app.app_context():
         app.secret_key = db.db.session.scalars(sa.select(Site.secret_key)).one()
     web.init_app(app)
+    two_step_rule.init_app(app)
     mail.init_app(app)
     worker.init_app(app)
     for blueprint in BLUEPRINTS:

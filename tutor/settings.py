@@ -29,12 +29,17 @@ class Settings:
     guest_practice: bool = True
     guest_days: int = 90  # without a visit, after which a guest and their work are deleted
     open_sign_up: bool = True
+    require_two_step: str = "nobody"
     proxies: str = "127.0.0.1, ::1"  # whose X-Forwarded-For is believed
 
     def __post_init__(self) -> None:
         address = urlsplit(self.base_url)
         if self.base_url and (address.scheme not in ("http", "https") or not address.netloc or address.path):
             raise SiteError(f"BASE_URL must look like https://tutor.example.edu, not {self.base_url!r}.")
+        if self.require_two_step not in ("nobody", "staff", "everyone"):
+            raise SiteError(
+                f"REQUIRE_TWO_STEP must be nobody, staff or everyone, not {self.require_two_step!r}."
+            )
         try:
             _ = self.proxy_networks
         except ValueError as error:

@@ -20,6 +20,7 @@ from question_bank.bank import builtin
 from question_bank.generation import draw
 from tutor import models as m
 from tutor.accounts import links as account_links
+from tutor.accounts import totp
 from tutor.authoring import revisions
 from tutor.corrections.regrading import stages
 from tutor.corrections.regrading.changes import VoidQuestion
@@ -97,6 +98,7 @@ class Tour:
                 "student": self._signed_in(self._student),
                 "stranger": app.test_client(),
             }
+            self._stop_between_steps()
             self._session.commit()
             while run_next(self._session, Lane.LOCAL):
                 pass
@@ -142,6 +144,7 @@ class Tour:
         return {
             "course_id": self._course.id,
             "membership_id": self._student.id,
+            "user_id": self._student.user_id,
             "quiz_id": exam.id,
             "item_id": exam.items[0].id,
             "code": self._course.join_code,
@@ -276,6 +279,17 @@ class Tour:
                 "joining.reset_password": staff_links.offer_reset(session, self._instructor, self._student),
             }
         return {endpoint: {"token": link.rpartition("/")[2]} for endpoint, link in links.items()}
+
+    def _stop_between_steps(self) -> None:
+        """The stranger has given the student's password, and the instructor is setting up an app."""
+        user, secret, day = _account(self._student), totp.new_secret(), timedelta(days=1)
+        self._session.add(m.Authenticator(user_id=user.id, secret=secret, last_step=0, recovery_hashes=[]))
+        token = account_links.new_token(self._session, account_links.Purpose.SECOND_STEP, user, day)
+        with self._clients["stranger"].session_transaction() as cookie:
+            cookie["second_step"] = {"/sign-in/code": token}
+        with self._clients["instructor"].session_transaction() as cookie:
+            until = (self._now + day).timestamp()
+            cookie["new_app"] = {"secret": secret, "for": digest(cookie["token"]), "until": until}
 
     def _sitting(self, quiz: m.Quiz) -> m.Sitting:
         return starting.sittings_of(self._session, quiz, self._student)[0]

@@ -15,6 +15,8 @@ READERS = ("stranger", "student", "owner", "instructor", "admin")
 # The routes that have nothing to show on this site, each with the test that reaches it.
 CHECKED_ELSEWHERE = {
     "accounts.first_admin": "test_course.py",
+    "accounts.sign_in_code": "test_two_step.py",
+    "two_step.add_app": "test_two_step.py",
     "corrections.problem": "test_reports.py",
     "exports.fill": "test_reports.py",
     "marking.mark": "test_corrections.py",

@@ -54,6 +54,7 @@ ROUTES = {
     "home.health": EVERYONE,
     "accounts.sign_up": EVERYONE,
     "accounts.sign_in": EVERYONE,
+    "accounts.sign_in_code": set(),  # only a browser that has just given a password
     "accounts.sign_out": EVERYONE,
     "accounts.account": MEMBERS,
     "accounts.change_email": MEMBERS,
@@ -61,6 +62,8 @@ ROUTES = {
     "accounts.reset_password": EVERYONE,
     "accounts.first_admin": set(),  # not even with a link, once the site has an administrator
     "devices.index": MEMBERS,
+    "two_step.index": MEMBERS,
+    "two_step.add_app": MEMBERS,
     "personal_data.own": KNOWN,
     "personal_data.anyones": ADMIN,
     "upkeep.end_sessions": ADMIN,
@@ -68,6 +71,7 @@ ROUTES = {
     "admin.index": ADMIN,
     "admin.set_rights": ADMIN,
     "admin.password_link": ADMIN,
+    "admin.turn_off_two_step": ADMIN,
     "admin.instructor_link": ADMIN,
     "admin.join_course": ADMIN,
     "courses.index": MEMBERS,

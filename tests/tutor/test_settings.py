@@ -22,6 +22,7 @@ def test_the_environment_overrides_the_file(tmp_path):
         ('OPEN_SIGN_UP = "perhaps"', "must be True or False"),
         ("GUEST_DAYS = 0", "whole number from 1"),
         ('PROXIES = "nginx"', "PROXIES must look like"),
+        ("REQUIRE_TWO_STEP = 'all'", "must be nobody, staff or everyone"),
         ("DATA = 3", "text in quotes"),
         ('BASE_URL = "tutor.example.edu"', "BASE_URL must look like"),
         ("DATA = /var/lib", "Cannot read the settings file"),

@@ -1,1 +1,1 @@
-"""Signing up and in, passwords, and one-time links."""
+"""Signing up and in, passwords, two-step sign-in, and one-time links."""

@@ -5,13 +5,16 @@ from urllib.parse import urlsplit
 
 from flask import current_app
 from flask_wtf import FlaskForm
+from werkzeug.exceptions import TooManyRequests
 from wtforms import EmailField, PasswordField, StringField
 from wtforms.validators import DataRequired, InputRequired, Length, Optional, Regexp, ValidationError
 
+from tutor.accounts import authenticators, totp
 from tutor.accounts.passwords import check_password, is_easy_to_guess
 from tutor.accounts.users import canonical, find_user
 from tutor.db import db
-from tutor.models import User
+from tutor.models import User, now
+from tutor.web import audit
 from tutor.web.sessions import current_user, visitor
 
 SHORTEST_PASSWORD = 8
@@ -72,6 +75,21 @@ def _email() -> Any:
     )
 
 
+def _digits(typed: str | None) -> str:
+    """Without the spaces that apps show, and from a keyboard in any script."""
+    return "".join(str(int(each)) for each in typed or "" if each.isdecimal())
+
+
+def _code(description: str) -> Any:
+    return StringField(
+        "Code",
+        [InputRequired("Enter the code.")],
+        filters=[_digits],
+        description=description,
+        render_kw={"autocomplete": "one-time-code", "inputmode": "numeric", "value": ""},
+    )
+
+
 class SignUpForm(FlaskForm):  # type: ignore[misc]
     username = StringField(
         "Username",
@@ -111,21 +129,65 @@ class SignInForm(AccountNameForm):
         return None
 
 
-class ResetPasswordForm(FlaskForm):  # type: ignore[misc]
-    password = _new_password("New password")
+class CodeForm(FlaskForm):  # type: ignore[misc]
+    """Asks for a code if its owner has two-step sign-in. Otherwise `code` is None."""
 
-    def __init__(self, owner: User) -> None:
-        super().__init__()
+    code = _code("The six digits in your authenticator app, or one of your recovery codes.")
+
+    def __init__(self, owner: User, **defaults: Any) -> None:
+        super().__init__(**defaults)
         self.owner = owner
+        if authenticators.of(db.session, owner) is None:
+            del self.code
+
+    def validate(self, extra_validators: Any = None) -> bool:
+        # The code comes last, so that it is not spent on a form that must be sent again.
+        return bool(super().validate(extra_validators)) and (self.code is None or self._spend_code())
+
+    def _spend_code(self) -> bool:
+        try:
+            if authenticators.spend_code(db.session, self.owner, self.code.data):
+                return True
+            self.code.errors.append("That code is wrong, or has been used. Try the next one.")
+        except TooManyRequests as refusal:  # said beside the box, which still takes a recovery code
+            db.session.rollback()
+            audit.record("too-many-codes", user=self.owner.id)
+            self.code.errors.append(refusal.description)
+        return False
+
+
+class FirstCodeForm(FlaskForm):  # type: ignore[misc]
+    code = _code("The six digits that the app now shows for Logtutor.")
+
+    def __init__(self, secret: str) -> None:
+        super().__init__()
+        self._secret = secret
+
+    def proven_step(self) -> int | None:
+        """The code's time step, if it shows that the app has the secret."""
+        if not self.validate_on_submit():
+            return None
+        if (step := totp.step_of(self._secret, self.code.data, now())) is None:
+            self.code.errors.append("That is not the code. Check the key, and the phone’s clock.")
+        return step
+
+
+class ResetPasswordForm(CodeForm):
+    password = _new_password("New password")
 
 
 class ChangePasswordForm(ResetPasswordForm):
     current = _current_password("Current password", _is_own_password)
 
 
-class ChangeEmailForm(FlaskForm):  # type: ignore[misc]
-    email = _email()
+class FullConfirmationForm(CodeForm):
+    """Every factor, before a change to how someone signs in."""
+
     confirmation = _current_password("Your password", _is_own_password)
+
+
+class ChangeEmailForm(FullConfirmationForm):
+    email = _email()
 
 
 class ConfirmationForm(FlaskForm):  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""Links that work once: for the first administrator, and for a forgotten password."""
+"""Links that work once: for the first administrator, a forgotten password, and a sign-in's second step."""
 
 import secrets
 from datetime import timedelta
@@ -19,16 +19,21 @@ class Purpose(StrEnum):
 
     FIRST_ADMIN = "accounts.first_admin"
     RESET_PASSWORD = "accounts.reset_password"
+    SECOND_STEP = "accounts.sign_in_code"  # its token goes in the cookie, never in an address
 
 
 def issue(
     session: Session, purpose: Purpose, user: User | None = None, lifetime: timedelta = LIFETIME
 ) -> str:
+    return site_url(session, purpose, token=new_token(session, purpose, user, lifetime))
+
+
+def new_token(session: Session, purpose: Purpose, user: User | None, lifetime: timedelta) -> str:
     token = secrets.token_urlsafe(32)
     session.add(
         OneTimeLink(token_hash=digest(token), purpose=purpose, user=user, expires_at=now() + lifetime)
     )
-    return site_url(session, purpose, token=token)
+    return token
 
 
 def site_url(session: Session, endpoint: str, **values: object) -> str:

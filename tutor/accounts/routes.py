@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from flask import Blueprint, abort, current_app, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from tutor.accounts import links
+from tutor.accounts import links, second_step
 from tutor.accounts.forms import (
     AccountNameForm,
     ChangeEmailForm,
@@ -53,11 +53,29 @@ def sign_in() -> ResponseReturnValue:
     if members(visitor()) and request.method == "GET":
         return _go_on()
     form = SignInForm()
-    if user := form.proven_user():
-        switch_to(user)
+    if (user := form.proven_user()) is None:
+        return page("sign_in", form=form)
+    if second_step.is_needed(user):
+        second_step.begin(user, url_for(".sign_in_code"))
         db.session.commit()
-        return _go_on()
-    return page("sign_in", form=form)
+        return redirect(url_for(".sign_in_code", next=request.args.get("next")), 303)
+    switch_to(user)
+    db.session.commit()
+    return _go_on()
+
+
+@blueprint.route("/sign-in/code", methods=["GET", "POST"])
+@allow(anyone)
+def sign_in_code() -> ResponseReturnValue:
+    if (form := second_step.code_form()) is None:
+        if not members(visitor()):
+            flash("That sign-in has expired. Enter your password again.", "warn")
+        return redirect(url_for(".sign_in", next=request.args.get("next")), 303)
+    if not second_step.finished(form):
+        return page("sign_in_code", form=form)
+    switch_to(form.owner)
+    db.session.commit()
+    return _go_on()
 
 
 @blueprint.post("/sign-out")
@@ -84,7 +102,7 @@ def account() -> ResponseReturnValue:
 @allow(members)
 def change_email() -> ResponseReturnValue:
     user = current_user()
-    form = ChangeEmailForm(email=user.email)
+    form = ChangeEmailForm(user, email=user.email)
     if not form.validate_on_submit():
         return page("change_email", form=form)
     links.cancel(db.session, Purpose.RESET_PASSWORD, user.id)  # they went to the old address

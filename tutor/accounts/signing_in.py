@@ -3,10 +3,10 @@
 from datetime import timedelta
 from typing import NoReturn
 
-from flask import abort, flash
+from flask import abort, flash, session
 from sqlalchemy.exc import IntegrityError
 
-from tutor.accounts import links
+from tutor.accounts import authenticators, links
 from tutor.accounts.forms import SignUpForm
 from tutor.accounts.links import Purpose
 from tutor.accounts.passwords import remember_browser, set_password
@@ -43,22 +43,26 @@ def register(form: SignUpForm, door: str | None = None) -> bool:
         form.username.errors.append("Someone has just taken this username or email. Choose another.")
         return False
     audit.record("account-made", user=user.id)
-    begin_session(user)
-    remember_browser(user)
+    _enter(user)
     return True
 
 
 def switch_to(user: User, lifetime: timedelta | None = None) -> None:
+    """For someone who has given every factor that the account has."""
     if (guest := visitor()) and guest.is_guest:
         adopt_guest(db.session, guest, user)
-    begin_session(user, lifetime)
-    if user.password_hash:
-        remember_browser(user)
+    _enter(user, lifetime)
+
+
+def has_two_steps() -> bool:
+    """Of the signed-in account. The cookie stays true, as turning it on or off ends every session."""
+    return bool(session.get("two_steps"))
 
 
 def replace_password(user: User, password: str) -> None:
     set_password(db.session, user, password)
     links.cancel(db.session, Purpose.RESET_PASSWORD, user.id)
+    links.cancel(db.session, Purpose.SECOND_STEP, user.id)
     end_every_session(user)
     audit.record("password-changed", user=user.id)
     switch_to(user)
@@ -68,3 +72,10 @@ def replace_password(user: User, password: str) -> None:
 def refuse_link() -> NoReturn:
     audit.record("dead-link")
     abort(404, "This link has been used or has expired. Ask for a new one.")
+
+
+def _enter(user: User, lifetime: timedelta | None = None) -> None:
+    session["two_steps"] = authenticators.of(db.session, user) is not None
+    begin_session(user, lifetime)
+    if user.password_hash:
+        remember_browser(user)

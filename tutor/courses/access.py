@@ -36,6 +36,12 @@ def course_instructors(user: User | None) -> bool:
     return (place := _own_place()) is not None and place.is_instructor
 
 
+def is_known_as_staff() -> bool:
+    """Whether the route's rule found the visitor on a course's staff. It looks nothing up."""
+    place: Membership | None = g.get("membership")
+    return place is not None and place.is_staff
+
+
 def current_membership() -> Membership:
     place = _own_place()
     assert place is not None, "This route must allow only people in the course."

@@ -1,5 +1,6 @@
 """The schema, a file for each subject. After changing it, run `make migration NAME="what changed"`."""
 
+from tutor.models.accounts import Authenticator as Authenticator
 from tutor.models.accounts import BrowserSession as BrowserSession
 from tutor.models.accounts import OneTimeLink as OneTimeLink
 from tutor.models.accounts import Tally as Tally

@@ -1,4 +1,4 @@
-"""People, and the ways in which they prove who they are. Secrets are stored only as hashes."""
+"""People, and the ways in which they prove who they are. Secrets are stored as hashes where they can be."""
 
 from datetime import datetime, timedelta
 
@@ -42,6 +42,18 @@ class BrowserSession(Base):
     def is_live(cls, moment: datetime) -> sa.ColumnElement[bool]:
         """For a member's. A guest's has no limit but its expiry."""
         return sa.and_(cls.expires_at > moment, cls.seen_at > moment - MEMBER_IDLE_LIMIT)
+
+
+class Authenticator(Base):
+    """An account has two-step sign-in if it has one of these."""
+
+    __tablename__ = "authenticators"
+
+    user_id: Mapped[int] = mapped_column(sa.ForeignKey("users.id", ondelete="CASCADE"), primary_key=True)
+    secret: Mapped[str]  # as the app has it, since codes are worked out from it
+    last_step: Mapped[int]  # of the last code that was taken: only a later one will be
+    recovery_hashes: Mapped[list[str]] = mapped_column(sa.JSON)  # of the codes that are left
+    created_at: Mapped[datetime] = mapped_column(default=now)
 
 
 class OneTimeLink(Base):

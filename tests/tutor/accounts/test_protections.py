@@ -18,13 +18,6 @@ def database_kind():
     return "sqlite"
 
 
-@pytest.fixture
-def change_settings(app, monkeypatch):
-    return lambda **values: monkeypatch.setitem(
-        app.config, "SETTINGS", replace(app.config["SETTINGS"], **values)
-    )
-
-
 def test_the_three_thousand_commonest_passwords_that_are_long_enough_are_refused():
     from zxcvbn.frequency_lists import FREQUENCY_LISTS
 

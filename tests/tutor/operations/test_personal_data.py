@@ -54,6 +54,7 @@ def test_in_a_whole_term_erasing_takes_what_was_exported_and_nothing_else(
 
         before, theirs, anothers = contents(session), copy_of("student6"), copy_of("student2")
         assert all(theirs[table] for table in ("attempts", "grades", "sittings", "score_changes", "learners"))
+        assert len(theirs["authenticators"]) == 1
         assert {row["user_id"] for row in theirs["problems"]} == {theirs["users"][0]["id"]}
         erase(session, find_person(session, "student6"))
         session.commit()

@@ -9,11 +9,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from tests.clients import Client
+from tests.phones import code_of
 from tests.sites import RELEASES, contents, opened, unpack
 from tutor.attempts.variants import load_variant
 from tutor.db import db
 from tutor.migrate import migrate
-from tutor.models import Base, Problem, Sitting
+from tutor.models import Base, Problem, Sitting, now
 from tutor.operations.backups import back_up, restore
 
 # No upgrade changes an answer or a mark.
@@ -29,6 +30,7 @@ def test_a_releases_database_migrates_and_its_people_carry_on(release, new_datab
     settings = unpack(release, new_database("sqlite"))
     with closing(sqlite3.connect(settings.data / "logtutor.sqlite")) as old:
         work = [sorted(old.execute(query)) for query in WORK]
+        (key,) = old.execute("SELECT secret FROM authenticators").fetchone()
     assert all(work)
     if database_kind == "sqlite":
         migrate(settings)
@@ -52,3 +54,6 @@ def test_a_releases_database_migrates_and_its_people_carry_on(release, new_datab
         assert student.get(f"{course}/sittings/{sitting.id}", follow_redirects=True).status_code == 200
         assert student.get("/progress").status_code == instructor.get(course).status_code == 200
         assert student.send("/practice").request.path.startswith("/problems/")
+        careful = Client(app)
+        careful.send(careful.sign_in("student6").location, code=code_of(key, now()))
+        assert careful.is_signed_in

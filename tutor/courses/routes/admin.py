@@ -1,17 +1,30 @@
-"""The administrator's page: who may make courses, password links for anyone, and every course."""
+"""The administrator's page: who may make courses, ways back in for anyone, and every course."""
 
 import sqlalchemy as sa
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
+from tutor.accounts import authenticators
 from tutor.accounts import links as account_links
+from tutor.accounts.forms import FullConfirmationForm
 from tutor.accounts.users import canonical
 from tutor.courses import links
 from tutor.courses.access import administrators, place_of
 from tutor.courses.people import add_member
 from tutor.courses.routes.pages import page
 from tutor.db import db, lock
-from tutor.models import Course, Instructor, Letter, Membership, Role, Site, StaffLink, User, now
+from tutor.models import (
+    Authenticator,
+    Course,
+    Instructor,
+    Letter,
+    Membership,
+    Role,
+    Site,
+    StaffLink,
+    User,
+    now,
+)
 from tutor.refusal import Refused
 from tutor.web import audit
 from tutor.web.access import allow
@@ -30,7 +43,8 @@ _TO_TEACH = StaffLink.purpose == links.Purpose.TEACH
 def index() -> ResponseReturnValue:
     session, wanted = db.session, canonical(request.args.get("q"))
     teaches = sa.exists().where(Instructor.user_id == User.id)
-    accounts = sa.select(User, teaches).order_by(User.username)
+    has_two_steps = sa.exists().where(Authenticator.user_id == User.id)
+    accounts = sa.select(User, teaches, has_two_steps).order_by(User.username)
     if wanted:
         named = User.username.contains(wanted, autoescape=True) | User.email.contains(wanted, autoescape=True)
         accounts = (
@@ -93,6 +107,17 @@ def password_link(user_id: int) -> ResponseReturnValue:
     audit.record("reset-link-made", user=user.id)
     db.session.commit()
     return page("admin_link", link=link, owner=user)
+
+
+@blueprint.route("/accounts/<int:user_id>/two-step", methods=["GET", "POST"])
+@allow(administrators)
+def turn_off_two_step(user_id: int) -> ResponseReturnValue:
+    """For someone who has lost their phone and their recovery codes."""
+    user, form = _account(user_id), FullConfirmationForm(current_user())
+    if not form.validate_on_submit():
+        return page("admin_two_step", form=form, owner=user)
+    authenticators.turn_off(db.session, user)
+    return saved(f"Two-step sign-in is off for {user.username}, who is signed out everywhere.", ".index")
 
 
 @blueprint.post("/instructor-links")

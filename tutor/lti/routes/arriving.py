@@ -7,7 +7,8 @@ from flask import redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import TooManyRequests
 
-from tutor.accounts.forms import SignInForm
+from tutor.accounts import second_step
+from tutor.accounts.forms import CodeForm, SignInForm
 from tutor.accounts.signing_in import switch_to
 from tutor.accounts.users import find_user
 from tutor.courses.forms import NewCourseForm
@@ -62,12 +63,27 @@ def _linked(launch: Launch) -> LmsCourse | None:
 def _sign_in(launch: Launch, message: Message, course: LmsCourse | None) -> ResponseReturnValue | None:
     """A page, if there is something to ask first."""
     key = (launch.platform.issuer, message.subject)
-    if db.session.get(Identity, key) is None:
+    user: User | None
+    if code := second_step.code_form():
+        if not second_step.finished(code):
+            return page("code", form=code)
+        user = code.owner
+    elif identity := db.session.get(Identity, key):
+        user = identity.user
+        # A browser that is signed in to the account has given its code already.
+        if user is not visitor() and second_step.is_needed(user):
+            if launch.created_at < now() - second_step.LIFETIME:
+                raise NoEntry(launches.EXPIRED)
+            return _ask_for_code(user)
+    else:
         holder, likely = _likely_accounts(course, message)
         form, wants_new = SignInForm(), ("new" in request.form or message.is_test_user) and not holder
         user = identities.new_account(db.session, message) if wants_new else _proven(form, holder)
         if user is None:
             return page("first_time", form=form, message=message, holder=holder, likely=likely)
+        if not wants_new and second_step.is_needed(user):
+            return _ask_for_code(user)
+    if db.session.get(Identity, key) is None:
         lock(db.session, launch.platform)  # a double click makes one account
         if db.session.get(Identity, key) is None:
             identities.bind(db.session, *key, user)
@@ -76,6 +92,12 @@ def _sign_in(launch: Launch, message: Message, course: LmsCourse | None) -> Resp
     launch.user_id, session["from_lms"] = user.id, True
     db.session.commit()
     return None
+
+
+def _ask_for_code(user: User) -> ResponseReturnValue:
+    second_step.begin(user, request.path)
+    db.session.commit()
+    return redirect(request.path, 303) if request.method == "POST" else page("code", form=CodeForm(user))
 
 
 def _likely_accounts(course: LmsCourse | None, message: Message) -> tuple[User | None, bool]:
