@@ -24,7 +24,10 @@ def within(amount: Decimal, target: Decimal, share: Decimal) -> bool:
 
 
 def written(amount: Decimal) -> str:
-    return f"{amount:f}" if -10 < amount.adjusted() < 22 or not amount else f"{amount:e}".replace("e+", "e")
+    if -10 < amount.adjusted() < 22 or not amount:
+        return f"{amount:f}"
+    is_padded = 0 < amount.adjusted() < len(amount.as_tuple().digits)  # with zeros, out to its units
+    return f"{amount.normalize(EXACT) if is_padded else amount:e}".replace("e+", "e")
 
 
 @dataclass(frozen=True)
