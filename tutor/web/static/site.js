@@ -20,6 +20,11 @@ export function enhance(root) {
 
 enhance(document);
 
+for (const tab of document.querySelectorAll(":is(.course-tabs, .sub-tabs) > [aria-current]")) {
+  const { left, width } = tab.getBoundingClientRect();
+  tab.parentElement.scrollLeft = left + (width - tab.parentElement.clientWidth) / 2;
+}
+
 // A double click sends a form once. The pause is short, since a download leaves the page in place.
 const sentAt = new WeakMap();
 document.addEventListener("submit", (event) => {
