@@ -92,7 +92,7 @@ def literal(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>&#|~])", r"\\\1", text).replace(r"\[", "&#91;").replace(r"\]", "&#93;")
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=64)  # tokens are large
 def _parse(markdown: str) -> Sequence[Token]:
     if len(SLOT.findall(markdown)) > MAX_SLOTS:
         raise AuthorError(f"the text shows parts and exhibits over {MAX_SLOTS} times; show each once")

@@ -23,7 +23,6 @@ from tutor.lab.routes import blueprint as lab
 from tutor.lessons.routes import blueprint as lessons
 from tutor.logs import start_logging
 from tutor.lti.routes import BLUEPRINTS as LTI
-from tutor.migrate import database_errors, migrate
 from tutor.models import Site
 from tutor.operations import housekeeping
 from tutor.operations.routes import BLUEPRINTS as OPERATIONS
@@ -75,6 +74,8 @@ def create_app(settings: Settings) -> Flask:
 
 def open_site() -> Flask:
     """The operator's site, created or migrated as needed: for commands, and for any WSGI server."""
+    from tutor.migrate import database_errors, migrate  # Alembic, which workers do without
+
     start_logging()
     settings = load_settings()
     migrate(settings)

@@ -21,9 +21,16 @@ def hold(session: Session, table: type[DeclarativeBase], id: int) -> bool:
 
 def hold_and_refresh(session: Session, row: DeclarativeBase) -> bool:
     """As `hold`, and the object becomes as the database has it now."""
+    return update_and_refresh(session, row, _touch(type(row)), {})
+
+
+def update_and_refresh(
+    session: Session, row: DeclarativeBase, statement: sa.Update, values: Mapping[str, Any]
+) -> bool:
+    """`statement` is built once, and takes the id as "row". False if its conditions passed the row over."""
     session.flush()
-    found = session.connection().execute(_touch_and_read(type(row)), {"row": id_of(row)}).mappings().first()
-    if found is None:
+    result = session.connection().execute(_returning(statement), {"row": id_of(row), **values})
+    if (found := result.mappings().first()) is None:
         return False
     for name, value in found.items():
         set_committed_value(row, name, value)
@@ -72,12 +79,6 @@ def id_of(row: DeclarativeBase) -> int:
     return cast(int, identity[0])
 
 
-def returning_fresh(table: type[DeclarativeBase], statement: sa.Update) -> sa.Executable:
-    """An update that gives back its row's object, at less cost than the session's own kind."""
-    fresh = sa.select(table).from_statement(statement.returning(*table.__table__.columns))
-    return fresh.execution_options(populate_existing=True)
-
-
 def _columns_only(table: type[DeclarativeBase], rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     columns = [name for name in rows[0] if name in table.__table__.columns]
     return [{name: row[name] for name in columns} for row in rows]
@@ -112,5 +113,5 @@ def _touch(table: type[DeclarativeBase]) -> sa.Update:
 
 
 @cache
-def _touch_and_read(table: type[DeclarativeBase]) -> sa.Executable:
-    return _touch(table).returning(*table.__table__.columns)
+def _returning(statement: sa.Update) -> sa.Executable:
+    return statement.returning(*statement.table.columns)

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -44,7 +45,8 @@ def init_app(app: Flask) -> None:
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=COOKIE_LIFETIME,
     )
-    app.session_interface = FrameAwareSessions()
+    cookies = app.session_interface = FrameAwareSessions()
+    vars(cookies)["get_signing_serializer"] = cache(cookies.get_signing_serializer)  # not one a request
     app.add_template_global(visitor)
     app.teardown_request(_note_visit)
 

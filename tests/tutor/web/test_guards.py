@@ -66,6 +66,16 @@ def test_every_static_file_is_sent_compressed_and_may_be_kept_for_a_year(client)
         assert "Set-Cookie" not in packed.headers, name
 
 
+def test_a_static_file_is_the_same_each_time_and_a_missing_one_stays_missing(client):
+    address = re.search(r"/static/\w+/base\.css", client.get("/").text)[0]
+    for encoding in ("gzip", "gzip;q=0", ""):
+        first, again = (client.get(address, headers={"Accept-Encoding": encoding}) for _ in range(2))
+        assert (again.status, again.headers, again.data) == (first.status, first.headers, first.data)
+        assert (again.content_encoding == "gzip") == (encoding == "gzip")
+        assert again.headers["X-Content-Type-Options"] == "nosniff"
+    assert [client.get(address + "x").status_code for _ in range(2)] == [404, 404]
+
+
 def test_an_https_site_has_secure_cookies(app):
     settings = app.config["SETTINGS"]
     secure = create_app(Settings(settings.data, settings.database_url, base_url="https://tutor.example.edu"))

@@ -18,12 +18,11 @@ from tutor.quizzes.scoring import rescore
 
 # A device whose clock has jumped ahead must not shut out what is typed later on another.
 _FURTHEST_AHEAD_MS = 5_000
-_HOLD = rows.returning_fresh(
-    Sitting,
+_HOLD = (
     sa.update(Sitting.__table__)  # type: ignore[arg-type]
-    .where(Sitting.id == sa.bindparam("sitting"), Sitting.ended_at.is_(None))
+    .where(Sitting.id == sa.bindparam("row"), Sitting.ended_at.is_(None))
     .where(Sitting.ends_at.is_(None) | (Sitting.ends_at >= sa.bindparam("earliest_end")))
-    .values(worked_at=sa.bindparam("now"), changes=Sitting.changes + 1),
+    .values(worked_at=sa.bindparam("now"), changes=Sitting.changes + 1)
 )
 
 
@@ -92,5 +91,5 @@ def take_hint(
 
 def _hold(session: Session, sitting: Sitting, now: datetime) -> None:
     """Locks the sitting if it is still running, so that nothing changes beneath a hand-in, or after it."""
-    if session.scalar(_HOLD, {"sitting": sitting.id, "now": now, "earliest_end": now - GRACE}) is None:
+    if not rows.update_and_refresh(session, sitting, _HOLD, {"now": now, "earliest_end": now - GRACE}):
         raise Ended
