@@ -340,6 +340,6 @@ def test_unknown_words_after_a_percent_sign_are_named():
     [({"decimals": 0}, "1e40"), ({"decimals": 2}, "1e40"), ({"digits": 3}, "1.00e40")],
 )
 def test_a_huge_answer_is_written_without_padding(precision, answer):
-    key = prepare({"key": "10^40", **precision})
+    key = prepare({"kind": "number", "key": "10^40", **precision})
     assert key.answer() == answer
     assert key.mark(answer).verdict == "correct"
