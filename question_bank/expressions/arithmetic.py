@@ -127,7 +127,7 @@ def _ln(amount: Decimal) -> Decimal:
     guess = math.log(float(amount.scaleb(-size))) + size * math.log(10)
     if abs(size) > 300:
         return _ln(amount.scaleb(-size)) + size * _ln(Decimal(10))
-    result, good = Decimal(guess), 13
+    result, good = Decimal(guess), 14 if abs(size) < 10 else 13  # decimal places
     while good < digits + 2:
         good *= 3
         with localcontext(prec=min(good, digits) + 5):
