@@ -11,6 +11,8 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from tutor.models.base import Base, now
 
+_DIAGNOSED = sa.text("diagnosis IS NOT NULL")
+
 
 class StoredVariant(Base):
     """Self-contained and never changed, so that people can share one and processes can cache it."""
@@ -68,7 +70,10 @@ class Attempt(Base):
     """A response to one part, as it was typed. The parts of one submission share its token."""
 
     __tablename__ = "attempts"
-    __table_args__ = (sa.UniqueConstraint("problem_id", "token", "step", "part"),)
+    __table_args__ = (
+        sa.UniqueConstraint("problem_id", "token", "step", "part"),
+        sa.Index(None, "problem_id", "created_at"),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     problem_id: Mapped[int] = mapped_column(sa.ForeignKey("problems.id", ondelete="CASCADE"))
@@ -91,6 +96,10 @@ class Grade(Base):
     """Rows are only ever added. The latest for an attempt stands, and the others stay on record."""
 
     __tablename__ = "grades"
+    # With the index on attempts, a class's mistakes are counted without reading a row of either table.
+    __table_args__ = (
+        sa.Index(None, "attempt_id", "diagnosis", sqlite_where=_DIAGNOSED, postgresql_where=_DIAGNOSED),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     attempt_id: Mapped[int] = mapped_column(sa.ForeignKey("attempts.id", ondelete="CASCADE"), index=True)
