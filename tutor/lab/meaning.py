@@ -16,6 +16,7 @@ from tutor.lab.fitting import Fitted
 from tutor.lab.shapes import is_two_valued
 
 _LARGEST_EXPONENT = 700
+_PAST_IT = "over 1e+300"  # true of any larger power of e, and of it as a percent
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,12 @@ def figure(value: float, digits: int = 4, places: int = 0) -> str:
     if value and not 1e-6 <= abs(value) < 1e12:
         return f"{value:.{digits - 1}e}".replace("-", "−")
     return f"{value:,.{max(places, places_for(value, digits))}f}".replace("-", "−")
+
+
+def _power_of_e(exponent: float) -> str:
+    if abs(exponent) > _LARGEST_EXPONENT:
+        return _PAST_IT if exponent > 0 else "under 1e−300"
+    return figure(math.exp(exponent))
 
 
 def _subject(formula: Node) -> str:
@@ -47,7 +54,9 @@ class _Outcome:
     def amount(self, difference: float, *, exact: bool = True) -> str:
         if self.rate is None:
             return figure(difference)
-        logs = min(self.rate * difference, _LARGEST_EXPONENT)
+        logs = self.rate * difference
+        if exact and logs > _LARGEST_EXPONENT:
+            return f"{_PAST_IT}%"
         return figure(100 * (math.expm1(logs) if exact else logs), 3, 2) + "%"
 
     def change(self, difference: float, *, exact: bool = True) -> str:
@@ -56,7 +65,7 @@ class _Outcome:
 
     def with_interval(self, term: Term, step: float) -> str:
         ends = sorted((step * term.lower, step * term.upper), key=lambda end: end * (self.rate or 1))
-        low, high = (("+" + self.amount(end)).replace("+−", "−") for end in ends)
+        low, high = ("+" * text[0].isdigit() + text for text in map(self.amount, ends))
         return f"{self.change(step * term.coef)} (95% interval {low} to {high})"
 
 
@@ -107,8 +116,8 @@ def _of_slope(fitted: Fitted, outcome: _Outcome, term: Term, series: Series) -> 
         + f" × {figure(step, 1)}" * (step != 1)
         + f" × ln({log_base(fitted.fit.outcome)})" * (outcome.rate != 1)
     )
-    logs = min(outcome.rate * step * term.coef, _LARGEST_EXPONENT)
-    gap = figure(100 * (math.expm1(logs) - logs), 2)
+    logs = outcome.rate * step * term.coef
+    gap = _PAST_IT if logs > _LARGEST_EXPONENT else figure(100 * (math.expm1(logs) - logs), 2)
     rough = outcome.change(step * term.coef, exact=False)
     return exact, f"The rule of thumb, {rule}, says {rough}, which is off by {gap} percentage points."
 
@@ -146,8 +155,8 @@ def _of_intercept(fitted: Fitted, outcome: _Outcome, intercept: Term) -> str:
     if outcome.rate is None:
         sentence = f"{where} prediction for {outcome.name} is {figure(intercept.coef)}."
     else:
-        typical = math.exp(min(outcome.rate * intercept.coef, _LARGEST_EXPONENT))
-        sentence = f"{where} prediction for {outcome.name} is {figure(typical)}, a geometric mean."
+        typical = _power_of_e(outcome.rate * intercept.coef)
+        sentence = f"{where} prediction for {outcome.name} is {typical}, a geometric mean."
     beyond = any(not series.values.min() <= 0 <= series.values.max() for series in fitted.fit.predictors)
     return sentence + " That is outside the data, so it only anchors the fit." * beyond
 

@@ -48,12 +48,15 @@ def _curve(model: Fitted, x: str, title: str) -> Panel:
             }
         )
 
-    # A curve that shoots far past the data stops there, or it would flatten them into a line.
-    grid = charts.steps_across(across)
-    with np.errstate(over="ignore", invalid="ignore"):
-        reach = np.array([undo(end) if undo else end for end in (predict(grid).lower, predict(grid).upper)])
-    grid = grid[(np.abs(reach - np.median(y)) < 3 * np.ptp(y)).all(axis=0)]
-    layers = charts.clouds(across, y, None)
-    if len(grid) > 1:
-        layers += charts.curve(grid, predict(grid), undo, "confidence", "", 1)
+    def where_near(*figures: Array) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            reach = np.array([undo(each) if undo else each for each in figures])
+        return grid[(np.abs(reach - np.median(y)) < 3 * np.ptp(y)).all(axis=0)]
+
+    # A curve or a band that shoots far past the data stops there, or it would flatten them into a line.
+    layers, everywhere = charts.clouds(across, y, None), predict(grid := charts.steps_across(across))
+    if len(near := where_near(everywhere.lower, everywhere.upper)) > 1:
+        layers += charts.curve(near, predict(near), undo, "confidence", "", 1)
+    elif len(near := where_near(everywhere.fitted)) > 1:
+        layers += charts.curve(near, predict(near), undo, "none", "fitted; its band is too wide to show", 1)
     return charts.scatter(layers, x, spell(y_formula, WORDS), title)

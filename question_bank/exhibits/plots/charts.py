@@ -157,8 +157,9 @@ def curve(
         if kind == "prediction"
         else (predicted.lower, predicted.upper)
     )
-    fitted, *edges = (np.broadcast_to(undo(y) if undo else y, x.shape) for y in (predicted.fitted, *ends))
+    drawn = (predicted.fitted,) if kind == "none" else (predicted.fitted, *ends)
+    fitted, *edges = (np.broadcast_to(undo(y) if undo else y, x.shape) for y in drawn)
     layers = [line(x, fitted, group or "fitted", series)]
-    if kind != "none":
+    if edges:
         layers.append(band(x, np.minimum(*edges), np.maximum(*edges), f"95% {kind} band", series))
     return layers

@@ -147,11 +147,8 @@ def _draw_axes(axes: Axes, panel: Panel) -> None:
     widest = max(len(tick_label(float(f"{end:.2g}"))) for end in axes.get_xlim())
     _draw_ticks(axes.xaxis, panel["x"], most=7 if widest < 4 else 6 if widest < 6 else 4)
     _draw_ticks(axes.yaxis, panel["y"], most=7, whole=panel["layers"][0]["mark"] == "bars")
-    neighbours = [len(tick_label(a) + tick_label(b)) / 2 for a, b in pairwise(panel["x"].get("ticks", ()))]
-    if max(neighbours, default=0) * len(neighbours) > (
-        35 if is_number_line(panel) else 29
-    ):  # characters across
-        axes.tick_params(axis="x", labelrotation=35)
+    if _would_touch(axes.xaxis, characters=35 if is_number_line(panel) else 29):
+        axes.tick_params(axis="x", labelrotation=35, labelrotation_mode="xtick")
     if is_number_line(panel):
         axes.set_ylim(0, 1)
         axes.yaxis.set_visible(False)
@@ -160,12 +157,27 @@ def _draw_axes(axes: Axes, panel: Panel) -> None:
         axes.grid(linewidth=0.6)
 
 
+def _would_touch(drawn: DrawnAxis, characters: int) -> bool:
+    """Whether the ticks' labels need more room than an axis that is so many characters long."""
+    low, high = drawn.get_view_interval()
+    ticks = [tick for tick in drawn.get_majorticklocs() if low <= tick <= high]
+    labels = drawn.get_major_formatter().format_ticks(ticks)
+    neighbours = [len(a + b) / 2 for a, b in pairwise(labels)]
+    return max(neighbours, default=0) * len(neighbours) > characters
+
+
 def _draw_ticks(drawn: DrawnAxis, axis: Axis, most: int, whole: bool = False) -> None:
     ticks = axis.get("ticks")
     drawn.set_major_locator(
         FixedLocator(ticks) if ticks else MaxNLocator(most, steps=[1, 2, 5], integer=whole)
     )
-    drawn.set_major_formatter(FuncFormatter(lambda value, _: tick_label(float(f"{value:.12g}"))))
+    may_be_years = all(1500 < end < 2200 for end in drawn.get_view_interval())
+
+    def label(value: float, _position: int | None) -> str:
+        text = tick_label(float(f"{value:.12g}"))
+        return text.replace(",", "") if may_be_years else text
+
+    drawn.set_major_formatter(FuncFormatter(label))
     by_tens = ticks and axis.get("log") and round(ticks[1] / ticks[0], 6) == 10
     drawn.set_minor_locator(LogLocator(subs=range(2, 10), numticks=99) if by_tens else NullLocator())
     drawn.set_minor_formatter(NullFormatter())

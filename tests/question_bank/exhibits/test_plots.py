@@ -40,6 +40,13 @@ def test_plots_drawn_at_once_do_not_disturb_each_other(show):
     assert pictures[0] != pictures[1]
 
 
+@pytest.mark.parametrize(("first", "slanted"), [(1.7e9, True), (0, False)])
+def test_tick_labels_slant_only_where_they_would_touch(first, slanted):
+    x = first + np.linspace(0, 24_000, 9)
+    panel = charts.scatter(charts.clouds(x, np.arange(9.0), None), "x", "y")
+    assert (b"rotate(-35)" in draw(panel, THEMES["light"])) == slanted
+
+
 def test_a_picture_has_only_its_themes_colours(show, manual):
     assert len(set(THEMES["light"].colours)) == len(THEMES["dark"].colours)  # each can be swapped
     for panel in (panel for declared in manual.values() for panel in panels(show(declared))[:1]):

@@ -244,3 +244,11 @@ def test_a_stated_percent_is_the_ratio_of_two_predictions(run, frame, formula, h
     model = smf.ols("np.log(y) ~ " + formula.split("~")[1].replace("log", "np.log"), frame).fit()
     ratio = np.exp(np.diff(model.predict(pd.DataFrame([lower, higher])))[0])
     assert float(size) * (1 if direction == "higher" else -1) == pytest.approx(100 * (ratio - 1), abs=0.0051)
+
+
+def test_a_percent_too_large_to_work_out_is_not_given_a_false_figure(run, frame):
+    frame["z"] = frame.x + np.log(frame.y) / 10_000 + np.resize([1e-6, -1e-6, 0], 60)
+    said, slope = words(run(frame, "log(y) ~ x + z")), smf.ols("np.log(y) ~ x + z", frame).fit().params["z"]
+    assert slope > 1000
+    assert "is over 1e+300% higher (95% interval over 1e+300% to over 1e+300%)" in said
+    assert f"100b, says {100 * slope:,.0f}"[:-2] in said

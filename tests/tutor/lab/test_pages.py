@@ -139,3 +139,9 @@ def test_a_scenario_has_other_samples_to_download(client):
     assert f"Fitted to {len(second.splitlines()) - 1} rows" in client.get("/lab/scenarios/wages?seed=2").text
     assert client.get("/lab/scenarios/wages?seed=0").status_code == 404
     assert client.get("/lab/scenarios/wages?base=7").status_code == 400
+
+
+def test_a_curve_is_drawn_without_a_band_that_is_too_wide_to_show(client):
+    address = address_of(client, "y,x\n14.5,3.4\n8.1,4.3\n11.7,6.2\n")
+    page = client.get(address, query_string={"formula": "y ~ x"})
+    assert "its band is too wide to show" in unescape(page.text)
