@@ -11,7 +11,7 @@ from tutor.accounts.links import Purpose
 from tutor.db import lock
 from tutor.models import Authenticator, User, now
 from tutor.web import audit
-from tutor.web.sessions import digest, end_every_session
+from tutor.web.sessions import digest, end_every_session, end_other_sessions
 from tutor.web.throttle import DAY, QUARTER_HOUR, Limit
 
 _WAIT = "Too many wrong codes were tried for this account. Use a recovery code, or try again in {wait}."
@@ -27,16 +27,16 @@ def of(session: Session, user: User) -> Authenticator | None:
     return session.get(Authenticator, user.id, populate_existing=True)
 
 
-def turn_on(session: Session, user: User, secret: str, step: int) -> list[str] | None:
-    """Gives the recovery codes, or None if it is on already. `step` is that of the first code."""
+def turn_on(session: Session, user: User, secret: str, step: int, recovery_codes: list[str]) -> bool:
+    """Safe to repeat. False if it is on with another app or other codes. `step` is that of the first code."""
     lock(session, user)
-    if of(session, user):
-        return None
-    session.add(authenticator := Authenticator(user_id=user.id, secret=secret, last_step=step))
-    codes = _new_recovery_codes(authenticator)
-    end_every_session(user)
+    hashes = _hashes(recovery_codes)
+    if existing := of(session, user):
+        return (existing.secret, existing.recovery_hashes) == (secret, hashes)
+    session.add(Authenticator(user_id=user.id, secret=secret, last_step=step, recovery_hashes=hashes))
+    end_other_sessions(user)  # were this one's token replaced too, a double click would lose the codes
     audit.record("two-step-on", user=user.id)
-    return codes
+    return True
 
 
 def turn_off(session: Session, user: User) -> None:
@@ -54,7 +54,13 @@ def renew_recovery_codes(session: Session, user: User) -> list[str] | None:
     if (authenticator := of(session, user)) is None:
         return None
     audit.record("recovery-codes-renewed", user=user.id)
-    return _new_recovery_codes(authenticator)
+    authenticator.recovery_hashes = _hashes(codes := new_recovery_codes())
+    return codes
+
+
+def new_recovery_codes() -> list[str]:
+    codes = [f"{secrets.randbelow(10**_RECOVERY_DIGITS):0{_RECOVERY_DIGITS}}" for _ in range(_RECOVERY_CODES)]
+    return [" ".join(map("".join, batched(code, 5, strict=True))) for code in codes]
 
 
 def is_recovery_code(code: str) -> bool:
@@ -89,10 +95,8 @@ def _spend(authenticator: Authenticator, code: str) -> bool:
     return True
 
 
-def _new_recovery_codes(authenticator: Authenticator) -> list[str]:
-    codes = [f"{secrets.randbelow(10**_RECOVERY_DIGITS):0{_RECOVERY_DIGITS}}" for _ in range(_RECOVERY_CODES)]
-    authenticator.recovery_hashes = [digest(code) for code in codes]
-    return [" ".join(map("".join, batched(code, 5, strict=True))) for code in codes]
+def _hashes(recovery_codes: list[str]) -> list[str]:
+    return [digest(code.replace(" ", "")) for code in recovery_codes]
 
 
 def _forget_tries(session: Session, user: User) -> None:

@@ -41,10 +41,23 @@ def finished(form: CodeForm) -> bool:
     if not form.validate_on_submit():
         return False
     if authenticators.is_recovery_code(form.code.data):
-        flash("That recovery code is used up. On your account page you can get more, or set up a new phone.")
+        flash(_codes_left(form.owner), "warn")
     link = _waiting()
     del session["second_step"]
     return link is not None and links.use(db.session, link)
+
+
+def _codes_left(user: User) -> str:
+    authenticator = authenticators.of(db.session, user)
+    if left := authenticator and len(authenticator.recovery_hashes):
+        return (
+            f"That recovery code is used up, which leaves {left}. If your phone is lost, use the next one "
+            "to turn two-step sign-in off on your account page, and then set it up again."
+        )
+    return (
+        "That was your last recovery code. With your app you can get more, on your account page. "
+        "If your phone is lost, ask the site’s administrator to turn two-step sign-in off."
+    )
 
 
 def _waiting() -> OneTimeLink | None:

@@ -55,8 +55,12 @@ def switch_to(user: User, lifetime: timedelta | None = None) -> None:
 
 
 def has_two_steps() -> bool:
-    """Of the signed-in account. The cookie stays true, as turning it on or off ends every session."""
+    """Of the signed-in account. The cookie stays true, as turning it on or off ends other sessions."""
     return bool(session.get("two_steps"))
+
+
+def note_two_steps(user: User) -> None:
+    session["two_steps"] = authenticators.of(db.session, user) is not None
 
 
 def replace_password(user: User, password: str) -> None:
@@ -75,7 +79,7 @@ def refuse_link() -> NoReturn:
 
 
 def _enter(user: User, lifetime: timedelta | None = None) -> None:
-    session["two_steps"] = authenticators.of(db.session, user) is not None
+    note_two_steps(user)
     begin_session(user, lifetime)
     if user.password_hash:
         remember_browser(user)

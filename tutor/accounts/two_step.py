@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from tutor.accounts import authenticators, totp
 from tutor.accounts.forms import FirstCodeForm, FullConfirmationForm
 from tutor.accounts.routes import page
-from tutor.accounts.signing_in import switch_to
+from tutor.accounts.signing_in import note_two_steps, switch_to
 from tutor.db import db
 from tutor.models import now
 from tutor.web.access import allow, members
@@ -26,6 +26,7 @@ TO_SET_UP = timedelta(minutes=30)  # they may have an app to install first
 @allow(members)
 def index() -> ResponseReturnValue:
     user = current_user()
+    note_two_steps(user)  # the reply that turned it on may never have arrived
     form = FullConfirmationForm(user)
     if not form.validate_on_submit():
         return page("two_step", form=form, authenticator=authenticators.of(db.session, user))
@@ -33,7 +34,8 @@ def index() -> ResponseReturnValue:
         db.session.commit()
         # Kept, since a phone may reload the page on coming back from the app.
         until = (now() + TO_SET_UP).timestamp()
-        session["new_app"] = {"secret": totp.new_secret(), "for": own_token_hash(), "until": until}
+        secret, codes = totp.new_secret(), authenticators.new_recovery_codes()
+        session["new_app"] = {"secret": secret, "codes": codes, "for": own_token_hash(), "until": until}
         return _to(".add_app")
     if request.form.get("do") != "turn-off":
         return _show_once(authenticators.renew_recovery_codes(db.session, user))
@@ -54,9 +56,9 @@ def add_app() -> ResponseReturnValue:
         link = totp.app_link(secret, f"{user.username}@{site}" if site else str(user.username))
         return page("add_app", form=form, secret=secret, link=link, qr_code=totp.qr_code(link))
     del session["new_app"]
-    if codes := authenticators.turn_on(db.session, user, secret, step):
-        switch_to(user)
-    return _show_once(codes, is_new=True)
+    is_on = authenticators.turn_on(db.session, user, secret, step, new["codes"])
+    note_two_steps(user)
+    return _show_once(new["codes"] if is_on else None, is_new=True)
 
 
 def _show_once(codes: list[str] | None, *, is_new: bool = False) -> ResponseReturnValue:

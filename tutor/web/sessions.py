@@ -146,6 +146,11 @@ def end_every_session(user: User) -> None:
     db.session.execute(sa.delete(BrowserSession).where(BrowserSession.user_id == user.id))
 
 
+def end_other_sessions(user: User) -> None:
+    theirs = sa.delete(BrowserSession).where(BrowserSession.user_id == user.id)
+    db.session.execute(theirs.where(BrowserSession.token_hash != own_token_hash()))
+
+
 def _revoke_token() -> None:
     if token_hash := own_token_hash():
         db.session.execute(sa.delete(BrowserSession).where(BrowserSession.token_hash == token_hash))

@@ -59,6 +59,23 @@ def test_turning_it_on_takes_the_password_and_a_code_and_ends_other_sessions(ada
     assert caplog.text.count("two-step-on") == 1
 
 
+def test_a_double_click_on_turning_it_on_shows_codes_that_work(ada, clock, gets_in):
+    code = code_of(key_on(ada.send(SETTINGS, confirmation=PASSWORD)), clock.now)
+    before = ada.get_cookie("logtutor").value
+    first = recovery_codes_on(ada.send(APP, code=code))
+    ada.set_cookie("logtutor", before)  # the browser dropped the first reply
+    assert recovery_codes_on(ada.send(APP, code=code)) == first
+    assert ada.is_signed_in and gets_in(first[0])
+
+
+def test_the_last_recovery_code_says_whom_to_ask(phone, new_client):
+    said = []
+    for code in phone.recovery_codes:
+        (client := new_client()).sign_in("ada")
+        said.append(text_of(client.send(CODE, code=code)))
+    assert "which leaves 1." in said[-2] and "ask the site’s administrator" in said[-1]
+
+
 def test_a_key_that_is_being_set_up_dies_with_time_or_a_new_password(ada, monkeypatch):
     assert ada.send(SETTINGS, confirmation=PASSWORD).request.path == APP
     ada.send("/account", current=PASSWORD, password=NEW_PASSWORD)

@@ -53,10 +53,15 @@ def test_a_sitting_goes_on_when_it_becomes_required(classroom, session, known_qu
     sitting = quizzes.start(session, quiz, classroom.place("student"))
     change_settings(require_two_step="everyone")
     student, path = classroom.student, f"{classroom.url}/sittings/{sitting.id}"
-    assert is_led(student, classroom.url) and student.get(path).status_code == 200
+    assert is_led(student, "/progress") and student.get(path).status_code == 200
+    for way_back in ("/courses", classroom.url, cover := f"{classroom.url}/quizzes/{quiz.id}/sit"):
+        assert not is_led(student, way_back)
+    assert student.send(cover, number=1).request.path == path
     box = field_name(sitting.questions[0].problem_id, 0, "change")
     saved = student.send(f"{path}/answers", {box: "22.1", f"stamp-{box}": "1"}, follow=False)
     assert saved.status_code == 200 and "22.1" in str(session.scalars(sa.select(SavedAnswer.response)).one())
+    student.send(f"{path}/hand-in", reopened="")
+    assert is_led(student, classroom.url)
 
 
 def test_the_rule_costs_no_query(classroom, new_phone, change_settings):
