@@ -4,6 +4,7 @@ from threading import Thread
 from types import SimpleNamespace
 
 import pytest
+from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 from tests import quizzes
@@ -72,3 +73,16 @@ def test_no_page_has_a_violation_or_overflows_a_phone(pages, new_page, server):
         assert page.goto(path).ok and page.url == server.url + path
         faults += faults_of(page)
     assert not faults, "\n".join(faults)
+
+
+def test_on_a_phone_each_tab_is_in_view_when_it_is_current_or_has_the_focus(pages, new_page, server):
+    path, cookie = next((path, cookie) for path, cookie in pages.items() if "/students" in path)
+    page = new_page(**PHONE)
+    page.context.add_cookies([{"name": "logtutor", "value": cookie, "url": server.url}])
+    page.goto(path)
+    expect(page.locator(".sub-tabs > [aria-current]")).to_be_in_viewport(ratio=0.99)
+    page.locator(".course-name a").focus()
+    for tab in page.locator(".course-tabs > a").all():
+        page.keyboard.press("Tab")
+        expect(tab).to_be_focused()
+        expect(tab).to_be_in_viewport(ratio=0.99)

@@ -23,12 +23,15 @@ enhance(document);
 for (const tab of document.querySelectorAll(":is(.course-tabs, .sub-tabs) > [aria-current]")) {
   const { left, width } = tab.getBoundingClientRect();
   tab.parentElement.scrollLeft = left + (width - tab.parentElement.clientWidth) / 2;
+  tab.parentElement.addEventListener("keyup", ({ target }) => target.scrollIntoView({ block: "nearest", inline: "nearest" }));
 }
 
-// A double click sends a form once. The pause is short, since a download leaves the page in place.
+// A double click sends a form once. The pause is short, since a download leaves the page in place, unless a second
+// sending would fail for carrying a code that the first has spent.
+const pauseAfter = (form) => (form.querySelector('[autocomplete="one-time-code"]') ? 15_000 : 1000);
 const sentAt = new WeakMap();
 document.addEventListener("submit", (event) => {
   if (event.defaultPrevented) return;
-  if (event.timeStamp - sentAt.get(event.target) < 1000) event.preventDefault();
+  if (event.timeStamp - sentAt.get(event.target) < pauseAfter(event.target)) event.preventDefault();
   else sentAt.set(event.target, event.timeStamp);
 });
