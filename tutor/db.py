@@ -1,9 +1,11 @@
 """Connections to SQLite or PostgreSQL, set up so that both behave alike.
 
-On both, a read sees all that has been committed so far and blocks nobody. Code that decides what to write
-from what it has read calls `lock` first. The route or command owns the transaction, and commits it.
+On both, a read sees all that has been committed so far and blocks nobody, and a transaction begins at its
+first write. Code that decides what to write from what it has read calls `lock` first. The route or command
+owns the transaction, and commits it.
 """
 
+import re
 import sqlite3
 from inspect import iscoroutinefunction
 from typing import Any
@@ -18,6 +20,7 @@ from tutor import rows
 from tutor.settings import Settings, SiteError
 
 LOCK_WAIT_SECONDS = 30
+_ROW_LOCK = re.compile(r" FOR (?:NO KEY |KEY )?(?:UPDATE|SHARE)")
 
 db = SQLAlchemy(session_options={"expire_on_commit": False})
 
@@ -30,6 +33,8 @@ def init_app(app: Flask, settings: Settings) -> None:
     with app.app_context():
         if db.engine.dialect.name == "sqlite":
             sa.event.listen(db.engine, "connect", _configure_sqlite)
+        else:
+            sa.event.listen(db.engine, "before_cursor_execute", _begin_at_first_write, named=True)
 
 
 def engine_options(settings: Settings) -> dict[str, Any]:
@@ -75,3 +80,13 @@ def upsert_for(dialect: str, table: type[DeclarativeBase]) -> postgresql.Insert 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA foreign_keys = ON")
+
+
+def _begin_at_first_write(cursor: Any, statement: str, context: Any, **_: object) -> None:
+    """Or a request that only reads would end in a rollback, at which psycopg drops every prepared plan."""
+    connection = cursor.connection
+    if connection.info.transaction_status.name == "IDLE":
+        is_streamed = context.execution_options.get("stream_results")
+        connection.autocommit = statement.startswith("SELECT") and not (
+            is_streamed or _ROW_LOCK.search(statement)
+        )

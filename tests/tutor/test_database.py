@@ -107,6 +107,25 @@ def test_a_lock_loses_no_update(session):
     assert session.scalar(sa.select(User.style)) == "x" * 20
 
 
+@pytest.mark.parametrize("database_kind", ["postgresql"])
+def test_postgresql_keeps_its_plans_between_requests_that_only_read(session):
+    plans = sa.text("SELECT count(*) FROM pg_prepared_statements WHERE statement LIKE 'SELECT users.style%'")
+    with session.get_bind().connect() as connection:
+        for _ in range(10):
+            connection.scalar(sa.select(User.style))
+            connection.rollback()
+        assert connection.scalar(plans) == 1
+
+
+@pytest.mark.parametrize("database_kind", ["postgresql"])
+def test_a_read_that_locks_rows_holds_them_until_the_transaction_ends(session):
+    session.add(User())
+    session.commit()
+    session.execute(sa.select(User.id).with_for_update(key_share=True))
+    with Session(session.get_bind()) as other:
+        assert other.scalars(sa.select(User.id).with_for_update(skip_locked=True)).all() == []
+
+
 def test_times_come_back_in_utc(session):
     time = datetime(2026, 3, 8, 23, 30, tzinfo=timezone(timedelta(hours=-6)))
     session.add(User(created_at=time))
