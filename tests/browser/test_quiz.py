@@ -106,8 +106,12 @@ def test_from_the_first_start_to_a_quiz_that_a_student_takes(server, new_page):
     page.get_by_label("for item 1").fill("3")
     page.get_by_role("link", name="Add from the bank").focus()
     expect(page.locator("#size")).to_have_text("2 questions, 4 points")
-    page.get_by_role("link", name="Add from the bank").click()
+    held = []
+    page.route("**/builder.js", lambda route: held.append(route), times=1)  # a slow connection
+    with page.expect_request("**/builder.js"):
+        page.get_by_role("link", name="Add from the bank").click()
     page.get_by_label("Words").fill("exact-change-from-output")
+    held[0].continue_()
     expect(page.locator("#found")).to_contain_text(re.compile("^1 question found"))
     page.locator("[data-sample] > summary").click()
     expect(page.locator(".prompt")).to_contain_text("exact")

@@ -93,6 +93,12 @@ points?.addEventListener("change", async () => {
   if (points.reportValidity()) isUnsaved = !(await post(points, ["size"], advice));
 });
 
+// On a slow connection, people type before this script has come.
+for (const [form, event] of [[search, "input"], [points, "change"]]) {
+  const boxes = [...(form?.querySelectorAll("input:not([type=checkbox], [type=radio])") ?? [])];
+  if (boxes.some((box) => box.value !== box.defaultValue)) form.dispatchEvent(new Event(event));
+}
+
 // Dates and settings are kept only by Save, and the tabs above them make it easy to leave without.
 const terms = document.getElementById("terms");
 terms?.addEventListener("input", () => (isUnsaved = true));
