@@ -108,9 +108,10 @@ def test_from_the_first_start_to_a_quiz_that_a_student_takes(server, new_page):
     expect(page.locator("#size")).to_have_text("2 questions, 4 points")
     held = []
     page.route("**/builder.js", lambda route: held.append(route), times=1)  # a slow connection
-    with page.expect_request("**/builder.js"):
-        page.get_by_role("link", name="Add from the bank").click()
+    page.get_by_role("link", name="Add from the bank").click()
     page.get_by_label("Words").fill("exact-change-from-output")
+    while not held:
+        page.wait_for_timeout(10)
     held[0].continue_()
     expect(page.locator("#found")).to_contain_text(re.compile("^1 question found"))
     page.locator("[data-sample] > summary").click()
