@@ -87,8 +87,7 @@ class Fit:
 
         # The design times this is the orthonormal basis.
         self._to_basis: Array = np.linalg.inv(triangle) / self._scales[:, None]
-        self._effects: Array = self.observed @ self._basis
-        self._coefs: Array = self._to_basis @ self._effects
+        self._coefs: Array = self._to_basis @ (self.observed @ self._basis)
         self.fitted: Array = self.design @ self._coefs
         self.residuals: Array = self.observed - self.fitted
         self.residual_ss = float(self.residuals @ self.residuals)
@@ -107,7 +106,7 @@ class Fit:
 
     @cached_property
     def _robust_root(self) -> Array:
-        """Its transpose times itself is the HC1 covariance of the effects."""
+        """Its transpose times itself is the HC1 covariance of the coefficients on the basis."""
         return self._basis * self.residuals[:, None] * math.sqrt(self.n / self.df)
 
     def _table(self, errors: Array) -> tuple[Term, ...]:

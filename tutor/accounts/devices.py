@@ -10,7 +10,7 @@ from tutor.db import db
 from tutor.models import BrowserSession, now
 from tutor.web import audit
 from tutor.web.access import allow, members
-from tutor.web.sessions import current_user, own_token_hash
+from tutor.web.sessions import current_user, end_other_sessions, own_token_hash
 
 blueprint = Blueprint("devices", __name__)
 
@@ -21,16 +21,13 @@ _MOST_SHOWN = 50
 @allow(members)
 def index() -> ResponseReturnValue:
     form = ConfirmationForm()
-    theirs = BrowserSession.user_id == current_user().id
     if form.confirmed():
-        others = sa.delete(BrowserSession).where(theirs, BrowserSession.token_hash != own_token_hash())
-        if one := request.form.get("device"):
-            others = others.where(BrowserSession.token_hash.startswith(one, autoescape=True))
-        db.session.execute(others)
+        end_other_sessions(current_user(), one := request.form.get("device", ""))
         db.session.commit()
         audit.record("sessions-ended", user=current_user().id)
         flash("That device is signed out." if one else "Every other device is signed out.", "good")
         return redirect(url_for(".index"), 303)
+    theirs = BrowserSession.user_id == current_user().id
     live = sa.select(BrowserSession).where(theirs, BrowserSession.is_live(now()))
     devices = db.session.scalars(live.order_by(BrowserSession.began_at.desc()).limit(_MOST_SHOWN)).all()
     return page("devices", form=form, devices=devices, own=own_token_hash())

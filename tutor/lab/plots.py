@@ -48,13 +48,15 @@ def _curve(model: Fitted, x: str, title: str) -> Panel:
             }
         )
 
+    grid = charts.steps_across(across)
+
     def where_near(*figures: Array) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
             reach = np.array([undo(each) if undo else each for each in figures])
         return grid[(np.abs(reach - np.median(y)) < 3 * np.ptp(y)).all(axis=0)]
 
     # A curve or a band that shoots far past the data stops there, or it would flatten them into a line.
-    layers, everywhere = charts.clouds(across, y, None), predict(grid := charts.steps_across(across))
+    layers, everywhere = charts.clouds(across, y, None), predict(grid)
     if len(near := where_near(everywhere.lower, everywhere.upper)) > 1:
         layers += charts.curve(near, predict(near), undo, "confidence", "", 1)
     elif len(near := where_near(everywhere.fitted)) > 1:

@@ -146,8 +146,10 @@ def end_every_session(user: User) -> None:
     db.session.execute(sa.delete(BrowserSession).where(BrowserSession.user_id == user.id))
 
 
-def end_other_sessions(user: User) -> None:
-    theirs = sa.delete(BrowserSession).where(BrowserSession.user_id == user.id)
+def end_other_sessions(user: User, device: str = "") -> None:
+    """All but this browser's, or only the one whose token's hash begins with `device`."""
+    chosen = BrowserSession.token_hash.startswith(device, autoescape=True)
+    theirs = sa.delete(BrowserSession).where(BrowserSession.user_id == user.id, chosen)
     db.session.execute(theirs.where(BrowserSession.token_hash != own_token_hash()))
 
 
